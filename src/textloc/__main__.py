@@ -1,0 +1,3 @@
+from textloc.cli import main
+
+main()

@@ -1,0 +1,30 @@
+"""Arguments that several commands take, declared once so that they are spelled alike."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from textloc.options import Device, Effort, MethodName, Preset
+
+PhotosArgument = Annotated[
+    list[Path], Argument(metavar="PHOTO_OR_FOLDER...", help="Photos, or folders to search.")
+]
+MethodOption = Annotated[MethodName, Option("--method", help="How to find the text.")]
+ModelOption = Annotated[
+    Path | None,
+    Option("--model", metavar="FILE", help="A model from 'train' or 'teach', not the shipped one."),
+]
+EffortOption = Annotated[Effort, Option("--effort", help="How closely the network looks.")]
+PresetOption = Annotated[
+    Preset, Option("--preset", help="'paper' runs mser-elm or surf-svm exactly as published.")
+]
+ThreadsOption = Annotated[
+    int | None, Option("--threads", min=1, help="Threads to use. Default: every core allowed.")
+]
+DeviceOption = Annotated[Device, Option("--device", help="Where the network runs.")]
+ImagesOption = Annotated[
+    Path | None,
+    Option("--images", metavar="DIR", help="The photos' folder, if the labels do not lead to it."),
+]
+SeedOption = Annotated[int, Option("--seed", min=0, help="Seed for the random choices.")]

@@ -1,0 +1,38 @@
+"""What a caller may ask of a detector."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from textloc.errors import OptionError
+
+MethodName = Literal["net", "mser-elm", "surf-svm"]
+Effort = Literal["fast", "balanced", "best"]
+Preset = Literal["default", "paper"]
+Device = Literal["cpu", "cuda"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The checked settings that a method is loaded with. `Detector` documents each."""
+
+    method: MethodName = "net"
+    model: Path | None = None
+    effort: Effort = "balanced"
+    preset: Preset = "default"
+    threads: int = 1
+    device: Device = "cpu"
+
+    def __post_init__(self) -> None:
+        kinds = {"method": MethodName, "effort": Effort, "preset": Preset, "device": Device}
+        for name, kind in kinds.items():
+            if (value := getattr(self, name)) not in (allowed := get_args(kind)):
+                raise OptionError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
+        if not isinstance(self.threads, int) or self.threads < 1:
+            raise OptionError(f"threads must be a whole number from 1, not {self.threads!r}")
+        if self.method == "net" and self.preset != "default":
+            raise OptionError(f"preset {self.preset!r} is for mser-elm and surf-svm, not net")
+        if self.method != "net" and self.device != "cpu":
+            raise OptionError(f"{self.method} runs on the CPU only")
+        if self.method != "net" and self.effort != "balanced":
+            raise OptionError(f"effort {self.effort!r} is for net; {self.method} has presets")
