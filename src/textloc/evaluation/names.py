@@ -1,0 +1,3 @@
+from typing import Literal
+
+Protocol = Literal["iou", "deteval", "icdar2013"]
