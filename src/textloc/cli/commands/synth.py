@@ -1,0 +1,96 @@
+"""`textloc synth`: write labelled synthetic scenes."""
+
+import re
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+from textloc.cli.console import progress, say
+from textloc.cli.options import SeedOption
+
+
+class Share(StrEnum):
+    """The choices of --font-share."""
+
+    ALL = "all"
+    TRAIN = "train"
+    HELD_OUT = "held-out"
+
+
+def command(
+    output: Annotated[Path, Argument(metavar="OUTPUT_DIR", help="The folder to write into.")],
+    count: Annotated[int, Option("--count", min=1, help="How many scenes.")] = 100,
+    seed: SeedOption = 0,
+    size: Annotated[str, Option("--size", metavar="WxH", help="In pixels.")] = "1024x768",
+    scripts: Annotated[
+        list[str] | None,
+        Option(
+            "--scripts",
+            metavar="NAME[=WEIGHT],...",
+            help="Of latin, digits, kannada, telugu, tamil, malayalam, devanagari, bengali, "
+            "arabic, cyrillic, thai and cjk. Default: those of --words, or else all.",
+        ),
+    ] = None,
+    fonts: Annotated[
+        list[Path] | None,
+        Option("--fonts", metavar="PATH", help="A font or folder, in place of the installed ones."),
+    ] = None,
+    font_share: Annotated[
+        Share, Option("--font-share", help="Keep to the training or the held-out font families.")
+    ] = Share.ALL,
+    words: Annotated[
+        list[Path] | None,
+        Option("--words", metavar="FILE", help="A UTF-8 word list. Default: invented words."),
+    ] = None,
+    backgrounds: Annotated[
+        list[Path] | None,
+        Option("--backgrounds", metavar="PATH", help="A photo with no text, or a folder of them."),
+    ] = None,
+    photo_share: Annotated[
+        float,
+        Option("--photo-share", min=0, max=1, help="The share of scenes set on --backgrounds."),
+    ] = 0.7,
+) -> None:
+    """Make synthetic scenes with exact labels.
+
+    Writes images/, masks/ (the pixels of the letters) and labels.jsonl, with one line a scene.
+    The same options and fonts give the same scenes. Options that take a path can be repeated.
+
+    \b
+      textloc synth scenes --count 500 --seed 1
+      textloc synth signs --scripts kannada=3,latin,digits --backgrounds walls/
+      textloc synth plates --words plates.txt --fonts my-fonts/ --size 640x480
+    """
+    from textloc.synthesis import SceneGenerator, write_scenes
+    from textloc.synthesis.vocabulary import read_words
+
+    generator = SceneGenerator(
+        _parse_size(size),
+        scripts=_parse_scripts(scripts) if scripts else None,
+        fonts=fonts,
+        font_share=font_share.value,
+        words=[word for path in words for word in read_words(path)] if words else None,
+        backgrounds=backgrounds,
+        photo_share=photo_share,
+        seed=seed,
+    )
+    labels = write_scenes(map(generator.scene, progress(range(count), "Making scenes")), output)
+    say(f"Wrote {count} scene{'s' * (count != 1)}; the labels are in {labels}")
+
+
+def _parse_size(size: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d{1,9})(?:[xX×](\d{1,9}))?", size)):
+        raise BadParameter(f"expected a size such as 1024x768, not '{size}'", param_hint="--size")
+    return int(match[1]), int(match[2] or match[1])
+
+
+def _parse_scripts(lists: list[str]) -> dict[str, float]:
+    entries = [entry.partition("=") for entry in ",".join(lists).split(",") if entry.strip()]
+    try:
+        return {name.strip(): float(weight or 1) for name, _, weight in entries}
+    except ValueError as error:
+        raise BadParameter(
+            "expected a list such as tamil=3,latin", param_hint="--scripts"
+        ) from error

@@ -1,0 +1,7 @@
+"""Synthetic scenes with exact labels, in twelve scripts."""
+
+from textloc.synthesis.dataset import write_scenes
+from textloc.synthesis.generator import Scene, SceneGenerator
+from textloc.synthesis.scripts import SCRIPTS
+
+__all__ = ["SCRIPTS", "Scene", "SceneGenerator", "write_scenes"]

@@ -1,0 +1,73 @@
+"""Choosing colours as sign makers do, and laying them on."""
+
+import colorsys
+from collections.abc import Sequence
+from random import Random
+
+import cv2
+import numpy as np
+
+from textloc.images import Pixels
+
+Colour = tuple[float, float, float]
+
+# Red, red, orange, yellow, green, blue, blue.
+_SIGN_HUES = (0.0, 0.98, 0.07, 0.14, 0.38, 0.58, 0.63)
+
+
+def brightness(colour: Sequence[float]) -> float:
+    """Luma, from 0 to 255."""
+    return 0.299 * colour[0] + 0.587 * colour[1] + 0.114 * colour[2]
+
+
+def paint_colour(rng: Random) -> Colour:
+    """Mostly near white or black, or one of the usual strong colours."""
+    kind, hue = rng.random(), rng.choice(_SIGN_HUES) + rng.gauss(0, 0.025)
+    if kind < 0.32:
+        return _from_hsv(hue, rng.uniform(0, 0.14), rng.uniform(0.7, 1))
+    if kind < 0.54:
+        return _from_hsv(hue, rng.uniform(0, 0.4), rng.uniform(0.03, 0.25))
+    if kind < 0.88:
+        return _from_hsv(hue, rng.uniform(0.5, 0.95), rng.uniform(0.35, 0.95))
+    return _from_hsv(rng.random(), rng.uniform(0, 0.6), rng.uniform(0.25, 0.9))
+
+
+def muted_colour(rng: Random) -> Colour:
+    """The colour of a wall, a road or the sky."""
+    hue = rng.choice((0.08, 0.08, 0.11, 0.58, rng.random())) + rng.gauss(0, 0.03)
+    return _from_hsv(hue, 0.6 * rng.random() ** 2, rng.uniform(0.15, 0.95))
+
+
+def contrasting(rng: Random, ground: Sequence[float], least: float) -> Colour:
+    """A paint whose brightness differs from `ground` by `least`, or by as much as is possible."""
+    level = brightness(ground)
+    for _ in range(8):
+        if abs(brightness(colour := paint_colour(rng)) - level) >= least:
+            return colour
+    return (10, 10, 10) if level > 127 else (245, 245, 245)
+
+
+def mixed(first: Sequence[float], second: Sequence[float], share: float) -> Colour:
+    """`first` with `share` of `second`."""
+    red, green, blue = (a + (b - a) * share for a, b in zip(first[:3], second[:3], strict=True))
+    return red, green, blue
+
+
+def gradient(corners: Sequence[Colour], size: tuple[int, int]) -> Pixels:
+    """A picture that runs smoothly between four colours, given row by row."""
+    return cv2.resize(np.array(corners, dtype=np.uint8).reshape(2, 2, 3), size)
+
+
+def lay(image: Pixels, paint: Colour | Pixels, cover: Pixels, opacity: float = 1.0) -> None:
+    """Blend a colour or a picture into `image`, in place, as far as `cover` (0 to 255) says."""
+    if opacity < 1:
+        cover = cv2.convertScaleAbs(cover, alpha=opacity)
+    alpha = cv2.cvtColor(cover, cv2.COLOR_GRAY2RGB)
+    if not isinstance(paint, np.ndarray):
+        paint = cv2.repeat(np.full((1, image.shape[1], 3), paint, np.uint8), image.shape[0], 1)
+    kept = cv2.multiply(image, cv2.bitwise_not(alpha), scale=1 / 255)
+    cv2.add(kept, cv2.multiply(paint, alpha, scale=1 / 255), dst=image)
+
+
+def _from_hsv(hue: float, saturation: float, value: float) -> Colour:
+    return colorsys.hsv_to_rgb(hue % 1, saturation, value * 255)

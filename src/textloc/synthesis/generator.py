@@ -1,0 +1,210 @@
+"""The scene generator: background, blocks of text and clutter, camera, labels."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from random import Random
+from typing import get_args
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from textloc.detections import Detections
+from textloc.errors import MissingRequirementError, OptionError
+from textloc.files import StrPath
+from textloc.images import Pixels
+from textloc.photos import find_photos
+from textloc.synthesis import blocks, camera, clutter
+from textloc.synthesis.backgrounds import Photos, generated, paper
+from textloc.synthesis.blocks import Block, Brief
+from textloc.synthesis.chance import log_uniform, stream, weighted
+from textloc.synthesis.fonts import FontShare, FontShelf, find_faces
+from textloc.synthesis.labelling import Evidence, label
+from textloc.synthesis.lettering import Lettering
+from textloc.synthesis.painting import paint
+from textloc.synthesis.placement import Placement, Size, place
+from textloc.synthesis.scripts import SCRIPTS, script_weights
+from textloc.synthesis.textures import Textures
+from textloc.synthesis.vocabulary import words_by_script
+
+MIN_SIDE, MAX_SIDE = 32, 4096
+
+Layouts = Mapping[Callable[[Brief], Block], float]
+_STREET: Layouts = {
+    blocks.sign: 50,
+    blocks.paragraph: 9,
+    blocks.curved: 10,
+    blocks.lone: 9,
+    blocks.spaced: 6,
+    blocks.stacked: 5,
+    blocks.caption: 5,
+    blocks.table: 4,
+}
+_PAGE: Layouts = {blocks.paragraph: 6, blocks.table: 2, blocks.sign: 2, blocks.lone: 0.5}
+_CLUTTER: Layouts = {clutter.icons: 4, clutter.windows: 2, clutter.bars: 2, clutter.ornament: 2}
+_PAGE_SHARE, _TEXT_FREE_SHARE = 0.07, 0.08
+
+# Each script has an endless series of letterings. A scene picks from a window on that series,
+# which slides with its index: neighbours share shaped words, and yet no scene depends on another.
+_LETTERINGS_IN_WINDOW = 96
+_SCENES_PER_LETTERING = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A picture, `(height, width, 3)` uint8 RGB, with the truth about its text."""
+
+    image: Pixels = field(repr=False)
+    truth: Detections
+    coverage: Pixels = field(repr=False)  # How much of each pixel is letter, from 0 to 255.
+
+    @cached_property
+    def mask(self) -> NDArray[np.bool_]:
+        """The pixels of the letters, without their outlines and shadows."""
+        # Under a half, so that strokes thinner than a pixel do not fall apart.
+        return self.coverage > 100
+
+
+class SceneGenerator:
+    """Makes labelled scenes of `size` (width, height). Each depends only on seed and index.
+
+    `scripts` are names from `SCRIPTS`, or weights by name; by default, those of `words` or else
+    all. `fonts` are files or folders, in place of the installed fonts; `font_share` picks the
+    families for training, or those held out from it. `words` is a list or a text file; a script
+    with none in it gets invented words. `backgrounds` are text-free photos or folders, used for
+    `photo_share` of the scenes. Scenes are made fastest in order of index.
+    """
+
+    def __init__(
+        self,
+        size: Size = (256, 256),
+        *,
+        scripts: Iterable[str] | Mapping[str, float] | None = None,
+        fonts: StrPath | Sequence[StrPath] | None = None,
+        font_share: FontShare = "all",
+        words: StrPath | Iterable[str] | None = None,
+        backgrounds: StrPath | Sequence[StrPath] | None = None,
+        photo_share: float = 0.7,
+        seed: int = 0,
+    ) -> None:
+        if len(size) != 2 or not all(MIN_SIDE <= side <= MAX_SIDE for side in size):
+            raise OptionError(
+                f"a scene's sides must be {MIN_SIDE} to {MAX_SIDE} pixels, not {size}"
+            )
+        if font_share not in get_args(FontShare):
+            raise OptionError(f"font_share must be all, train or held-out, not '{font_share}'")
+        if not 0 <= photo_share <= 1:
+            raise OptionError(f"the share of photos must be from 0 to 1, not {photo_share}")
+        self.size, self.seed = (int(size[0]), int(size[1])), seed
+        self._words = {} if words is None else words_by_script(words)
+        if scripts is None:
+            counts = {name: len(listed) for name, listed in self._words.items()}
+            scripts = counts or {name: script.weight for name, script in SCRIPTS.items()}
+        weights = script_weights(scripts)
+        self.scripts = {name: weight / sum(weights.values()) for name, weight in weights.items()}
+        self.backgrounds = find_photos(_paths(backgrounds) or [])
+        self._photos = Photos(self.backgrounds, self.size)
+        self._photo_share = photo_share if self.backgrounds else 0.0
+        faces = find_faces(_paths(fonts))
+        self.fonts = {name: FontShelf(faces, SCRIPTS[name], font_share) for name in self.scripts}
+        self._check_words()
+        self._textures = Textures(self.size)
+        self._letterings: dict[tuple[str, int], Lettering] = {}
+        self._span = math.sqrt(self.size[0] * self.size[1]) / 256  # 1 for a training crop.
+
+    def scene(self, index: int) -> Scene:
+        """The scene with this number."""
+        rng = stream(self.seed, "scene", index)
+        on_page = rng.random() < _PAGE_SHARE * (self._photo_share < 1)
+        if on_page:
+            image = paper(rng, self.size)
+        elif rng.random() < self._photo_share:
+            image = self._photos.cut(rng, index)
+        else:
+            image = generated(rng, self.size, self._textures)
+        ink = np.zeros(image.shape[:2], np.uint8)
+        placements = self._arrange(rng, index, on_page)
+        for placement in placements:
+            paint(image, ink, placement, rng, self._textures)
+        obstacles = camera.obstruct(image, rng) if not on_page and rng.random() < 0.1 else None
+        smallest = min((p.block.text_height for p in placements if p.block.rows), default=16)
+        blur = 0.0
+        if not on_page or rng.random() < 0.6:  # The rest are as clean as a screenshot.
+            image, blur = camera.photograph(image, rng, self._textures, smallest)
+        truth = label(placements, Evidence(image, ink, obstacles, blur))
+        return Scene(image, truth, ink if obstacles is None else cv2.subtract(ink, obstacles))
+
+    def _arrange(self, rng: Random, index: int, on_page: bool) -> list[Placement]:
+        """Blocks that do not overlap: text from the largest down, then clutter."""
+        text_free = not on_page and rng.random() < _TEXT_FREE_SHARE
+        texts = (
+            0 if text_free else round(rng.choice((1, 2, 2, 3, 3, 4)) * max(self._span, 1) ** 0.8)
+        )
+        others = round(rng.choice((1, 2, 3) if text_free else (0, 0, 0, 1, 1)) * self._span**0.8)
+        heights = sorted((self._text_height(rng) for _ in range(texts)), reverse=True)
+        plan = [(_PAGE if on_page else _STREET, height) for height in heights]
+        plan += [(_CLUTTER, log_uniform(rng, 9, 50)) for _ in range(0 if on_page else others)]
+        tilt = rng.gauss(0, 0.05) if rng.random() < 0.6 else 0.0
+        placements: list[Placement] = []
+        for layouts, height in plan:
+            layout = weighted(rng, layouts)
+            if layout in (blocks.paragraph, blocks.table, blocks.caption) and height > 34:
+                height = log_uniform(rng, 12, 34)
+            block = layout(self._brief(rng, index, height, crowded=bool(placements)))
+            if layout is blocks.sign and rng.random() < 0.15:
+                clutter.add_icon(block, rng)
+            if on_page:
+                block.board_chance, block.level = 0.0, True
+            if placement := place(block, rng, self.size, tilt, placements):
+                placements.append(placement)
+        return placements
+
+    def _text_height(self, rng: Random) -> float:
+        tallest = min(130 * max(self._span, 1) ** 0.7, 0.6 * min(self.size))
+        if rng.random() < 0.5:
+            return log_uniform(rng, 13, min(48 * max(self._span, 1) ** 0.3, tallest))
+        return log_uniform(rng, 7, tallest)
+
+    def _brief(self, rng: Random, index: int, height: float, *, crowded: bool) -> Brief:
+        def lettering() -> Lettering:
+            return self._lettering(rng, index, weighted(rng, self.scripts))
+
+        def numerals() -> Lettering:
+            return (
+                self._lettering(rng, index, "digits") if "digits" in self.scripts else lettering()
+            )
+
+        width = min(self.size[0] * rng.uniform(0.5, 0.85 if crowded else 1.05), 30 * height)
+        depth = self.size[1] * (0.4 if crowded else 0.7)
+        return Brief(rng, height, width, depth, lettering, numerals)
+
+    def _lettering(self, rng: Random, index: int, script: str) -> Lettering:
+        position = index / _SCENES_PER_LETTERING + rng.random() * _LETTERINGS_IN_WINDOW
+        key = script, int(position * max(self.scripts[script], 0.02))
+        lettering = self._letterings.pop(key, None) or Lettering(
+            stream(self.seed, *key),
+            SCRIPTS[script],
+            self.fonts[script],
+            self._words.get(script, ()),
+            stock=round(20 * min(max(self._span, 1), 3) ** 2),
+        )
+        self._letterings[key] = lettering  # The most recently used come last.
+        if len(self._letterings) > 1.5 * _LETTERINGS_IN_WINDOW:
+            del self._letterings[next(iter(self._letterings))]
+        return lettering
+
+    def _check_words(self) -> None:
+        for script, shelf in self.fonts.items():
+            for word in dict.fromkeys(self._words.get(script, ())):
+                if not any(face.covers(word) for face in shelf.faces):
+                    raise MissingRequirementError(
+                        f"no {script} font has every character of '{word}'. "
+                        "Install or give a font that does, or take the word out"
+                    )
+
+
+def _paths(given: StrPath | Sequence[StrPath] | None) -> Sequence[StrPath] | None:
+    return [given] if isinstance(given, str | PathLike) else given

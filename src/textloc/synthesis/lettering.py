@@ -1,0 +1,103 @@
+"""Shaping words into bitmaps. This is the slow step, so nearby scenes share its results."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from random import Random
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image, ImageFont
+
+from textloc.errors import OptionError
+from textloc.images import Pixels
+from textloc.synthesis.fonts import FontShelf
+from textloc.synthesis.scripts import Script, clusters
+
+# Text is shaped at the first of these sizes that needs little enlarging, in pixels to the em.
+_MASTER_EMS = (44, 110, 300)
+_CASES = (str.upper,) * 9 + (str.capitalize,) * 6 + (str,) * 5
+
+
+class Sprite(NamedTuple):
+    """Shaped text, cut tight to its ink. Lengths are in ems; `ascent` is above the baseline."""
+
+    ink: Pixels
+    width: float
+    height: float
+    ascent: float
+
+
+class Lettering:
+    """One font with a small stock of words, each shaped when first used."""
+
+    def __init__(
+        self, rng: Random, script: Script, shelf: FontShelf, listed: Sequence[str], stock: int
+    ) -> None:
+        self.script, self.invented = script, not listed
+        if listed:
+            words = rng.choices(listed, k=stock)
+            self.face = shelf.choose(rng, words[0])
+        else:
+            self.face = shelf.choose(rng)
+            case = rng.choice(_CASES)
+            words = [_punctuate(rng, case(script.invent(rng)), script) for _ in range(stock)]
+        self.words = [word for word in words if self.face.covers(word)] or [script.sample[0]]
+        # Few Indic fonts come in the heavy weights that sign painters use.
+        self._embolden = rng.random() < (0.35 if script.shaped else 0.1)
+        self._fonts: dict[int, ImageFont.FreeTypeFont] = {}
+        self._sprites: dict[tuple[str, int], Sprite] = {}
+
+    @cached_property
+    def space(self) -> float:
+        """The width of the font's own space, in ems."""
+        em = _MASTER_EMS[0]
+        return min(self._font(em).getlength(" ") / em, 0.7)
+
+    def word(self, rng: Random) -> str:
+        """A random word of the stock."""
+        return rng.choice(self.words)
+
+    def short_word(self, rng: Random) -> str:
+        """A lone character; from the user's own list, a short word."""
+        if self.invented:
+            piece = clusters(self.word(rng))[0]
+            if piece[0].isalnum():
+                return piece.upper()
+        return min(rng.choices(self.words, k=6), key=len)
+
+    def sprite(self, text: str, em: float) -> Sprite:
+        """`text` shaped with enough detail to be shown at `em` pixels."""
+        master = next((size for size in _MASTER_EMS if em <= 1.4 * size), _MASTER_EMS[-1])
+        if (text, master) not in self._sprites:
+            self._sprites[text, master] = self._shape(text, master)
+        return self._sprites[text, master]
+
+    def _font(self, em: int) -> ImageFont.FreeTypeFont:
+        if em not in self._fonts:
+            self._fonts[em] = ImageFont.truetype(self.face.path, em)
+        return self._fonts[em]
+
+    def _shape(self, text: str, em: int) -> Sprite:
+        try:
+            bitmap, (_, top) = self._font(em).getmask2(text, "L", anchor="ls")
+        except OSError as error:
+            raise OptionError(f"{self.face.path}: this font is damaged ({error})") from error
+        picture = Image.new("L", bitmap.size)
+        picture.im = bitmap
+        ink = np.asarray(picture)
+        if not ink.any():
+            return Sprite(np.zeros((1, 1), np.uint8), 0.3, 0.3, 0.3)
+        if self._embolden:
+            spread = round(em / 44)
+            ink = cv2.copyMakeBorder(ink, *[spread] * 4, cv2.BORDER_CONSTANT)
+            ink, top = cv2.dilate(ink, np.ones((spread + 1,) * 2, np.uint8)), top - spread
+        x, y, width, height = cv2.boundingRect(ink)
+        ink = ink[y : y + height, x : x + width].copy()
+        return Sprite(ink, width / em, height / em, -(top + y) / em)
+
+
+def _punctuate(rng: Random, word: str, script: Script) -> str:
+    if not script.spaced or script.right_to_left or len(word) < 3 or rng.random() > 0.07:
+        return word
+    return rng.choice(("{},", "{}.", "{}.", "{}:", "{}!", "({})")).format(word)

@@ -1,0 +1,159 @@
+"""Giving a flat block its place in the scene: bent, turned and seen in perspective."""
+
+import math
+from dataclasses import dataclass
+from random import Random
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from textloc.geometry import Box, Points, box_polygon
+from textloc.images import Pixels
+from textloc.synthesis.blocks import Block, Stamp
+
+Size = tuple[int, int]
+Window = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Placement:
+    """A block in the scene. `homography` takes its points, once bent, to the scene's."""
+
+    block: Block
+    homography: NDArray[np.float64]
+    board: Box  # The block with its margins, once bent.
+    outline: NDArray[np.float32]  # The board's corners in the scene.
+
+    def project(self, points: Points) -> Points:
+        """Points of the flat block, in the scene."""
+        return transform(_bent(self.block, points), self.homography)
+
+    def window(self, size: Size) -> Window:
+        """The pixels that the block can touch, as `(x0, y0, x1, y1)`."""
+        x, y, width, height = cv2.boundingRect(self.outline)
+        spare = 3 + int(self.block.text_height / 6)
+        right, bottom = min(x + width + spare, size[0]), min(y + height + spare, size[1])
+        return max(x - spare, 0), max(y - spare, 0), right, bottom
+
+    def render(self, stamps: list[Stamp], window: Window) -> Pixels:
+        """The stamps' coverage of the window, from 0 to 255, in one warp."""
+        block = self.block
+        # Small text is drawn larger, or rounding its boxes to whole pixels would show.
+        zoom = min(max(26 / block.text_height, 1.0), 1.7)
+        flat = _flat_ink(block, stamps, zoom)
+        to_window = _shift(-window[0] - 0.5, -window[1] - 0.5) @ self.homography
+        size = (window[2] - window[0], window[3] - window[1])
+        if not block.bend:
+            to_block = np.diag([1 / zoom, 1 / zoom, 1]) @ _shift(0.5, 0.5)
+            return cv2.warpPerspective(flat, to_window @ to_block, size)
+        return cv2.remap(flat, _unbending_map(block, to_window, size, zoom), None, cv2.INTER_LINEAR)
+
+
+def place(
+    block: Block, rng: Random, size: Size, tilt: float, taken: list[Placement]
+) -> Placement | None:
+    """A random pose clear of the blocks already `taken`, or None if there is no room."""
+    margin = block.text_height * rng.uniform(0.2, 0.9)
+    x0, y0, x1, y1 = _bent_extent(block)
+    board = (x0 - margin * rng.uniform(1, 1.8), y0 - margin, x1 + margin * 1.4, y1 + margin)
+    pose = _pose(block, rng, board, tilt)
+    corners = transform(box_polygon(board), pose)
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    # Only a very long word or a very large size needs this.
+    if (shrink := 1.5 / max((high - low) / size)) < 1:
+        pose = np.diag([shrink, shrink, 1]) @ pose
+        corners, low, high = corners * shrink, low * shrink, high * shrink
+    overhang = margin + (block.text_height * 2 if rng.random() < 0.2 else 0)
+    (left, top), (right, bottom) = (-low - overhang).tolist(), (size - high + overhang).tolist()
+    for _ in range(10):
+        x, y = rng.uniform(left, right), rng.uniform(top, bottom)
+        outline = (corners + (x, y)).astype(np.float32)  # noqa: RUF005 (an array sum)
+        if not any(cv2.intersectConvexConvex(outline, other.outline)[0] > 0 for other in taken):
+            placement = Placement(block, _shift(x, y) @ pose, board, outline)
+            x0, y0, x1, y1 = placement.window(size)
+            if x1 - x0 > 4 and y1 - y0 > 4:
+                return placement
+    return None
+
+
+def transform(points: Points, homography: NDArray[np.float64]) -> Points:
+    """`(n, 2)` points through a homography."""
+    return cv2.perspectiveTransform(points[None], homography)[0]
+
+
+def _pose(block: Block, rng: Random, board: Box, tilt: float) -> NDArray[np.float64]:
+    """A homography that puts the board's centre at the origin."""
+    x0, y0, x1, y1 = board
+    centred = _shift(-(x0 + x1) / 2, -(y0 + y1) / 2)
+    if block.overlay:
+        return centred
+    angle, luck = tilt + rng.gauss(0, 0.02), rng.random()
+    if block.level:
+        angle = tilt
+    elif block.height > 2 * block.width:
+        angle += rng.gauss(0, 0.08)
+    elif luck < 0.04:
+        angle = rng.uniform(-math.pi, math.pi)
+    elif luck < 0.08:
+        angle += rng.choice((-1, 1)) * math.pi / 2
+    elif luck < 0.18:
+        angle += rng.uniform(-0.8, 0.8)
+    view = np.eye(3)
+    if not block.level and rng.random() < 0.45:
+        # Seen from the side, uprights stay upright while lines slope and shrink with distance.
+        view[0, :2] = rng.uniform(0.65, 1), rng.gauss(0, 0.07)
+        view[1, 0] = rng.gauss(0, 0.14)
+        view[2, :2] = rng.uniform(-0.4, 0.4) / (x1 - x0), rng.uniform(-0.1, 0.1) / (y1 - y0)
+        view[2, :2] *= min(1, 0.3 * (x1 - x0) / (y1 - y0)), min(1, (y1 - y0) / (x1 - x0))
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) @ view @ centred
+
+
+def _shift(dx: float, dy: float) -> NDArray[np.float64]:
+    return np.array([[1, 0, dx], [0, 1, dy], [0, 0, 1]], dtype=np.float64)
+
+
+def _bent(block: Block, points: Points) -> Points:
+    """Wrap the block's middle line on a circle about the origin, keeping its length."""
+    if not block.bend:
+        return points
+    radius = block.width / block.bend
+    angle = (points[:, 0] - block.width / 2) / radius
+    reach = radius + block.height / 2 - points[:, 1]
+    return np.column_stack([reach * np.sin(angle), -reach * np.cos(angle)])
+
+
+def _bent_extent(block: Block) -> Box:
+    if not block.bend:
+        return 0, 0, block.width, block.height
+    edges = np.array([(i * block.width / 8, y) for i in range(9) for y in (0, block.height)])
+    points = _bent(block, edges)
+    return (*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
+
+
+def _unbending_map(
+    block: Block, to_window: NDArray[np.float64], size: Size, zoom: float
+) -> NDArray[np.float32]:
+    """For each pixel of the window, its place in the flat bitmap."""
+    grid = np.empty((size[1], size[0], 2), np.float32)
+    grid[..., 0], grid[..., 1] = np.arange(size[0]), np.arange(size[1])[:, None]
+    radius = block.width / block.bend
+    side = math.copysign(1, radius)
+    x, y = cv2.split(cv2.perspectiveTransform(grid, np.linalg.inv(to_window)))
+    along = np.arctan2(side * x, -side * y) * radius + block.width / 2
+    down = radius + block.height / 2 - side * np.sqrt(x * x + y * y)
+    return cv2.merge([along * zoom - 0.5, down * zoom - 0.5])
+
+
+def _flat_ink(block: Block, stamps: list[Stamp], zoom: float) -> Pixels:
+    flat = np.zeros((int(block.height * zoom) + 3, int(block.width * zoom) + 3), np.uint8)
+    for ink, (left, top, right, bottom) in stamps:
+        x, y = max(round(left * zoom), 0), max(round(top * zoom), 0)
+        target = flat[y : max(round(bottom * zoom), y + 1), x : max(round(right * zoom), x + 1)]
+        height, width = target.shape
+        # Halving first averages, where one long step would skip thin strokes.
+        while ink.shape[0] > 1.9 * height and ink.shape[1] > 1.9 * width:
+            ink = cv2.resize(ink, ((ink.shape[1] + 1) // 2, (ink.shape[0] + 1) // 2))
+        np.maximum(target, cv2.resize(ink, (width, height)), out=target)
+    return flat

@@ -1,0 +1,94 @@
+"""The scripts that scenes can hold, and what each needs from a font."""
+
+import math
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from random import Random
+from string import ascii_letters, digits
+
+from textloc.errors import OptionError
+from textloc.synthesis import spelling
+
+
+@dataclass(frozen=True)
+class Script:
+    """A writing system. A font serves it if it has every character of `sample`."""
+
+    name: str
+    weight: float
+    invent: Callable[[Random], str]
+    sample: str
+    ink_height: float = 1.0  # Of a usual word, in ems.
+    shaped: bool = True  # Its letters change form and place with their neighbours.
+    spaced: bool = True
+    right_to_left: bool = False
+    package: str = "fonts-noto-core"
+
+
+_ASCII = ascii_letters + digits
+SCRIPTS = {
+    script.name: script
+    for script in (
+        Script("latin", 28, spelling.latin, _ASCII, 0.78, shaped=False),
+        Script("digits", 7, spelling.number, _ASCII, 0.72, shaped=False),
+        Script("kannada", 9, spelling.kannada, "ಅಕರದನಳಿುಾೆ್ಂ"),
+        Script("telugu", 9, spelling.telugu, "అకరదనళిుాె్ం"),
+        Script("tamil", 8.5, spelling.tamil, "அகரதனளிுாெ்", 0.95),
+        Script("malayalam", 8.5, spelling.malayalam, "അകരദനളിുാെ്ം", 0.9),
+        Script("devanagari", 7, spelling.devanagari, "अकरदनलिुाे्ं"),
+        Script("bengali", 5, spelling.bengali, "অকরদনলিুাে্ং"),
+        Script("arabic", 4, spelling.arabic, "المنربتعدسيوة", right_to_left=True),
+        Script("cyrillic", 3, spelling.cyrillic, "оаеинтжяыДЖЯ", 0.75, shaped=False),
+        Script("thai", 3, spelling.thai, "นรกมสาเัี่้", spaced=False),
+        Script(
+            *("cjk", 8, spelling.cjk, "中大人行公店", 0.92),
+            shaped=False,
+            spaced=False,
+            package="fonts-noto-cjk",
+        ),
+    )
+}
+_CJK_NAMES = ("hiragana", "katakana", "katakana-hiragana", "hangul", "ideographic")
+_VIRAMA = 9  # Its canonical combining class.
+
+
+def script_weights(scripts: Iterable[str] | Mapping[str, float]) -> dict[str, float]:
+    """Checked weights by script, in a fixed order. Plain names share equally."""
+    if not isinstance(scripts, Mapping):
+        scripts = dict.fromkeys([scripts] if isinstance(scripts, str) else scripts, 1.0)
+    weights = {name.lower(): weight for name, weight in scripts.items()}
+    for name, weight in weights.items():
+        if name not in SCRIPTS:
+            raise OptionError(f"unknown script '{name}'; choose from {', '.join(SCRIPTS)}")
+        if not 0 <= weight < math.inf:
+            raise OptionError(f"the weight of {name} must be 0 or more, not {weight}")
+    if not any(weights.values()):
+        raise OptionError("at least one script must have a weight above 0")
+    return {name: weights[name] for name in SCRIPTS if weights.get(name)}
+
+
+def script_of(word: str) -> str | None:
+    """The script of a word's letters, "digits" if it has none, or None if it is not in SCRIPTS."""
+    names = [unicodedata.name(c, "?").split()[0].lower() for c in word if c.isalnum()]
+    known = ["cjk" if name in _CJK_NAMES else name for name in names]
+    # A Latin letter inside a word of another script does not make it Latin.
+    if other := next((name for name in known if name in SCRIPTS and name != "latin"), None):
+        return other
+    if "latin" in known:
+        return "latin"
+    return None if any(c.isalpha() for c in word) else "digits"
+
+
+def clusters(word: str) -> list[str]:
+    """The pieces that can be set apart: each letter or conjunct with its marks."""
+    pieces: list[str] = []
+    for c in word:
+        attaches = unicodedata.category(c) in ("Mn", "Mc", "Me", "Cf") or c == "ำ"
+        last = pieces[-1][-1] if pieces else ""
+        # Tamil shows its virama as a dot, and does not join across it.
+        if last and (attaches or (unicodedata.combining(last) == _VIRAMA and last != "்")):
+            pieces[-1] += c
+        else:
+            pieces.append(c)
+    return pieces
