@@ -3,6 +3,8 @@
 Labels and detections alike are rounded to the nearest whole coordinate, as in a submission.
 """
 
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, get_args
@@ -17,7 +19,7 @@ from textloc.errors import OptionError
 from textloc.evaluation.names import Protocol
 
 Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+_Areas = tuple[Floats, NDArray[np.intp], NDArray[np.intp], Floats]
 
 MIN_IOU = 0.5
 MIN_AREA_RECALL = 0.8
@@ -33,6 +35,12 @@ class Score:
     precision_credit: float = 0.0
     labelled: int = 0
     detected: int = 0
+
+    @classmethod
+    def of(cls, truth: Iterable[float], found: Iterable[float]) -> "Score":
+        """The totals of labels' and detections' credits, passing over those that are NaN."""
+        truth, found = ([c for c in side if not math.isnan(c)] for side in (truth, found))
+        return cls(math.fsum(truth), math.fsum(found), len(truth), len(found))
 
     @property
     def precision(self) -> float:
@@ -65,14 +73,13 @@ class Score:
 class Credits(NamedTuple):
     """What each label and each detection of a photo earned: 0 to 1, or NaN if it is not counted."""
 
-    truth: Floats
-    found: Floats
+    truth: list[float]
+    found: list[float]
 
     @property
     def score(self) -> Score:
         """The photo's totals."""
-        truth, found = (side[~np.isnan(side)] for side in self)
-        return Score(float(truth.sum()), float(found.sum()), len(truth), len(found))
+        return Score.of(self.truth, self.found)
 
 
 def score(
@@ -86,98 +93,125 @@ def score(
     return sum((photo.credits().score for photo in photos), Score())
 
 
+class _Pair(NamedTuple):
+    """A label and a detection that overlap, and the shares of each and of both that they share."""
+
+    label: int
+    detection: int
+    recall: float
+    precision: float
+    iou: float
+
+
 class Overlaps:
     """One photo's labels against its detections: measured once, matched at any threshold."""
 
     def __init__(
-        self, truth: Sequence[Word], found: Iterable[Region], protocol: Protocol = "iou"
+        self, truth: Iterable[Word], found: Iterable[Region], protocol: Protocol = "iou"
     ) -> None:
         if protocol not in (known := get_args(Protocol)):
             raise OptionError(f"protocol must be one of {', '.join(known)}, not {protocol!r}")
-        found = list(found)
-        self.protocol = protocol
-        self.scores = np.array([region.score for region in found])
-        self._ignored = np.array([word.ignore for word in truth], dtype=bool)
-        measure = _polygon_areas if protocol == "iou" else _box_areas
-        truth_area, found_area, common = measure(truth, found)
-        self._recall = _ratio(common, truth_area[:, None])
-        self._precision = _ratio(common, found_area)
-        self._iou = _ratio(common, truth_area[:, None] + found_area - common)
+        self.truth, self.found, self.protocol = tuple(truth), tuple(found), protocol
+        self._pairs = _overlapping_pairs(self.truth, self.found, protocol)
         limit = MIN_IOU if protocol == "iou" else MIN_AREA_PRECISION
-        self._set_aside = (self._precision[self._ignored] > limit).any(axis=0)
+        self._set_aside = {
+            pair.detection
+            for pair in self._pairs
+            if self.truth[pair.label].ignore and pair.precision > limit
+        }
 
     def credits(self, threshold: float = 0.0) -> Credits:
         """Match the detections that score at least `threshold`; the others are not counted."""
-        kept = self.scores >= threshold
+        kept = [region.score >= threshold for region in self.found]
         credits = Credits(
-            np.where(self._ignored, np.nan, 0.0), np.where(self._set_aside | ~kept, np.nan, 0.0)
+            [math.nan if word.ignore else 0.0 for word in self.truth],
+            [0.0 if keep and i not in self._set_aside else math.nan for i, keep in enumerate(kept)],
         )
+        pairs = [pair for pair in self._pairs if kept[pair.detection]]
         if self.protocol == "iou":
-            _match_first_free(self._iou > MIN_IOU, credits)
+            _match_first_free([pair for pair in pairs if pair.iou > MIN_IOU], credits)
         else:
-            deteval = self.protocol == "deteval"
-            _match_by_area(self._recall * kept, self._precision * kept, credits, deteval=deteval)
+            _match_by_area(pairs, credits, deteval=self.protocol == "deteval")
         return credits
 
 
-def _match_first_free(fits: Mask, credits: Credits) -> None:
-    for label, detection in np.argwhere(fits).tolist():
-        if credits.truth[label] == 0 and credits.found[detection] == 0:
-            credits.truth[label] = credits.found[detection] = 1
+def _match_first_free(pairs: Iterable[_Pair], credits: Credits) -> None:
+    """A label or detection is free while its credit is 0."""
+    for label, detection, *_ in pairs:
+        if credits.truth[label] == credits.found[detection] == 0:
+            credits.truth[label] = credits.found[detection] = 1.0
 
 
-def _match_by_area(recall: Floats, precision: Floats, credits: Credits, *, deteval: bool) -> None:
-    """One-to-one matches, then splits, then merges. A box is free while its credit is 0."""
+def _match_by_area(pairs: Sequence[_Pair], credits: Credits, *, deteval: bool) -> None:
+    """One-to-one matches, then labels split among detections, then labels merged in one."""
     truth, found = credits
-    covered, inside = recall >= MIN_AREA_RECALL, precision >= MIN_AREA_PRECISION
-    counted = np.outer(truth == 0, found == 0)
-    touching = counted & (recall > 0)
+    touching = [pair for pair in pairs if truth[pair.label] == found[pair.detection] == 0]
+    fitting = [
+        p for p in pairs if p.recall >= MIN_AREA_RECALL and p.precision >= MIN_AREA_PRECISION
+    ]
+    _match_first_free(_alone(fitting) & _alone(touching) if deteval else _alone(fitting), credits)
 
-    pairs = counted & _alone(covered & inside)
-    if deteval:
-        pairs &= _alone(touching)
-    truth[pairs.any(axis=1)] = found[pairs.any(axis=0)] = 1
+    def reaches(shares: Iterable[float], least: float) -> bool:
+        return (round(sum(shares), 4) if deteval else sum(shares)) >= least
 
-    def total(shares: Floats) -> float:
-        exact = sum(shares.tolist())
-        return round(exact, 4) if deteval else exact
-
+    by_label, by_detection = defaultdict(list), defaultdict(list)
+    for pair in touching:
+        by_label[pair.label].append(pair)
+        by_detection[pair.detection].append(pair)
     fewest = 2 if deteval else 1
-    for label in np.flatnonzero((truth == 0) & (touching.sum(axis=1) >= fewest)):
-        parts = inside[label] & (found == 0)
-        if total(recall[label, parts]) >= MIN_AREA_RECALL:
-            truth[label] = found[parts] = 1 if deteval and parts.sum() == 1 else SPLIT_CREDIT
 
-    for detection in np.flatnonzero((found == 0) & (touching.sum(axis=0) >= fewest)):
-        merged = covered[:, detection] & (truth == 0)
-        if total(precision[merged, detection]) >= MIN_AREA_PRECISION:
-            truth[merged] = found[detection] = 1
+    for label, near in by_label.items():
+        parts = [p for p in near if found[p.detection] == 0 and p.precision >= MIN_AREA_PRECISION]
+        free = truth[label] == 0 and len(near) >= fewest
+        if free and reaches((part.recall for part in parts), MIN_AREA_RECALL):
+            truth[label] = 1.0 if deteval and len(parts) == 1 else SPLIT_CREDIT
+            for part in parts:
+                found[part.detection] = truth[label]
 
-
-def _alone(pairs: Mask) -> Mask:
-    """The pairs that are the only one in both their row and their column."""
-    return pairs & np.outer(pairs.sum(axis=1) == 1, pairs.sum(axis=0) == 1)
-
-
-def _polygon_areas(truth: Sequence[Word], found: Sequence[Region]) -> tuple[Floats, Floats, Floats]:
-    shapes = geometry.shapes([region.polygon.round() for region in (*truth, *found)])
-    areas, count = shapely.area(shapes), len(truth)
-    common = np.zeros((count, len(found)))
-    if common.size:
-        rows, columns, shared = geometry.overlaps(shapes[:count], shapes[count:])
-        common[rows, columns] = shared
-    return areas[:count], areas[count:], common
+    for detection, near in sorted(by_detection.items()):
+        parts = [p for p in near if truth[p.label] == 0 and p.recall >= MIN_AREA_RECALL]
+        free = found[detection] == 0 and len(near) >= fewest
+        if free and reaches((part.precision for part in parts), MIN_AREA_PRECISION):
+            found[detection] = 1.0
+            for part in parts:
+                truth[part.label] = 1.0
 
 
-def _box_areas(truth: Sequence[Word], found: Sequence[Region]) -> tuple[Floats, Floats, Floats]:
-    boxes = np.array([region.box for region in (*truth, *found)]).reshape(-1, 4).round()
-    low, high, count = boxes[:, :2], boxes[:, 2:] + 1, len(truth)  # Both ends are inclusive.
-    areas = (high - low).prod(axis=1)
-    sides = np.minimum(high[:count, None], high[count:]) - np.maximum(
-        low[:count, None], low[count:]
+def _alone(pairs: Sequence[_Pair]) -> set[_Pair]:
+    """The pairs that share neither their label nor their detection with another."""
+    labels, detections = Counter(p.label for p in pairs), Counter(p.detection for p in pairs)
+    return {pair for pair in pairs if labels[pair.label] == detections[pair.detection] == 1}
+
+
+def _overlapping_pairs(
+    truth: Sequence[Word], found: Sequence[Region], protocol: Protocol
+) -> list[_Pair]:
+    """In file order: by label, then by detection."""
+    if not truth or not found:
+        return []
+    measure = _polygon_areas if protocol == "iou" else _box_areas
+    areas, labels, detections, common = measure([*truth, *found], len(truth))
+    columns = labels, detections, common, areas[labels], areas[len(truth) + detections]
+    return sorted(
+        _Pair(label, detection, both / first, both / second, both / (first + second - both))
+        for label, detection, both, first, second in zip(
+            *(c.tolist() for c in columns), strict=True
+        )
+        if both > 0
     )
-    return areas[:count], areas[count:], sides.clip(min=0).prod(axis=2)
 
 
-def _ratio(part: Floats, whole: Floats) -> Floats:
-    return part / np.maximum(whole, 1e-12)
+def _polygon_areas(regions: Sequence[Region], labelled: int) -> _Areas:
+    """Every region's area, and the touching pairs of label and detection with their shared area."""
+    shapes = geometry.shapes([region.polygon.round() for region in regions])
+    return shapely.area(shapes), *geometry.overlaps(shapes[:labelled], shapes[labelled:])
+
+
+def _box_areas(regions: Sequence[Region], labelled: int) -> _Areas:
+    """As `_polygon_areas`, for upright boxes that include the pixels at both ends."""
+    boxes = np.round([region.box for region in regions]) + np.array([0, 0, 1, 1])
+    shapes = shapely.box(*boxes.T)
+    labels, detections = shapely.STRtree(shapes[labelled:]).query(shapes[:labelled])
+    first, second = boxes[labels], boxes[labelled + detections]
+    sides = np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])
+    return shapely.area(shapes), labels, detections, sides.prod(axis=1)

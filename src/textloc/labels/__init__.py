@@ -1,67 +1,31 @@
-"""Reading labelled photos."""
+"""Reading and writing labels and results, in every common format."""
 
-import hashlib
-import json
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from textloc.detections import Detections, Word
-from textloc.errors import LabelError
-from textloc.files import StrPath
-from textloc.images import Pixels, load_image
+if TYPE_CHECKING:
+    from textloc.labels.documents import label_files as label_files
+    from textloc.labels.photo import LabelledPhoto as LabelledPhoto
+    from textloc.labels.photo import split_validation as split_validation
+    from textloc.labels.reading import read_labels as read_labels
+    from textloc.labels.reading import read_with_results as read_with_results
+    from textloc.labels.writing import labels_text as labels_text
+    from textloc.labels.writing import write_labels as write_labels
 
-
-@dataclass(frozen=True)
-class LabelledPhoto:
-    """A photo and its words, in upright pixels."""
-
-    image: Path
-    words: tuple[Word, ...] = ()
-
-    def load(self) -> Pixels:
-        """The photo's upright pixels."""
-        return load_image(self.image)
-
-
-def read_labels(path: StrPath, *, images: StrPath | None = None) -> list[LabelledPhoto]:
-    """The photos in a PaddleOCR Label.txt or a JSON Lines file."""
-    path = Path(path, "Label.txt") if Path(path).is_dir() else Path(path)
-    photos = []
-    for line in filter(str.strip, path.read_text(encoding="utf-8-sig").split("\n")):
-        if line.startswith("{"):
-            record = json.loads(line)
-            name, words = record["image"], Detections.from_dict(record).words
-        else:
-            name, items = line.split("\t", 1)
-            words = tuple(
-                Word(
-                    i["points"],
-                    1,
-                    i["transcription"] or None,
-                    i.get("script"),
-                    i["transcription"] in ("###", "*"),
-                )
-                for i in json.loads(items)
-            )
-        photos.append(
-            LabelledPhoto(Path(images, Path(name).name) if images else path.parent / name, words)
-        )
-    return photos
+# Imported on first use, so that the command line can take `names` without loading NumPy.
+_HOMES = {
+    "LabelledPhoto": "photo",
+    "label_files": "documents",
+    "labels_text": "writing",
+    "read_labels": "reading",
+    "read_with_results": "reading",
+    "split_validation": "photo",
+    "write_labels": "writing",
+}
+__all__ = [*_HOMES]
 
 
-def split_validation(
-    photos: Sequence[LabelledPhoto], share: float = 0.1
-) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
-    """Training and validation photos, decided by a hash of each file's name alone."""
-    if len(photos) < 2:
-        raise LabelError("at least two photos are needed, so that one can be held out")
-    digests = (hashlib.sha256(photo.image.name.encode()).digest() for photo in photos)
-    draws = [int.from_bytes(digest[:4]) / 2**32 for digest in digests]
-    held = [draw < share for draw in draws]
-    if not any(held):
-        held[draws.index(min(draws))] = True
-    if all(held):
-        held[draws.index(max(draws))] = False
-    pairs = list(zip(photos, held, strict=True))
-    return [photo for photo, out in pairs if not out], [photo for photo, out in pairs if out]
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
