@@ -1,6 +1,5 @@
 """What lies behind the text: a cut from a photo, or a generated surface."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
@@ -8,10 +7,9 @@ from random import Random
 import cv2
 import numpy as np
 
-from textloc.errors import ImageError
-from textloc.images import Pixels, load_image
+from textloc.images import Pixels, load_image, open_image
 from textloc.synthesis.chance import log_uniform, weighted
-from textloc.synthesis.colours import gradient, mixed, muted_colour, paint_colour
+from textloc.synthesis.colours import gradient, mixed, muted_colour, paint_colour, plain
 from textloc.synthesis.placement import Size
 from textloc.synthesis.textures import Textures, size_of
 
@@ -23,8 +21,8 @@ class Photos:
 
     def __init__(self, paths: Sequence[Path], size: Size) -> None:
         for path in paths:
-            if not path.is_file():
-                raise ImageError(f"{path}: no such file or folder")
+            with open_image(path):  # A bad file fails now, and not deep into a long run.
+                pass
         self.paths, self._size = paths, size
         self._decoded: dict[Path, Pixels] = {}
 
@@ -55,10 +53,10 @@ def generated(rng: Random, size: Size, textures: Textures) -> Pixels:
     """A wall, a street of blocks, brickwork or foliage."""
     base = muted_colour(rng) if rng.random() < 0.7 else paint_colour(rng)
     image = gradient([mixed(base, muted_colour(rng), 0.3 * rng.random()) for _ in range(4)], size)
-    draw = weighted(rng, {None: 2, _facades: 5, _bricks: 1.5, _foliage: 1})
+    draw = weighted(rng, {None: 2, _facades: 3, _storeys: 3, _bricks: 1.5, _foliage: 1})
     if draw:
         draw(image, rng)
-    textures.weather(image, rng, log_uniform(rng, 0.03, 0.4))
+    textures.weather(image, rng, log_uniform(rng, 0.02, 0.3))
     return image
 
 
@@ -87,6 +85,19 @@ def _facades(image: Pixels, rng: Random) -> None:
         )
 
 
+def _storeys(image: Pixels, rng: Random) -> None:
+    """Ledges, beams and shutters: long bands that run towards one vanishing point."""
+    width, height = size_of(image)
+    rise, spread = width * rng.gauss(0, 0.15), rng.uniform(0.75, 1.3)
+    y, colour = -0.5 * height, muted_colour(rng)
+    while y < 1.5 * height:
+        lower = y + height * log_uniform(rng, 0.01, 0.4)
+        corners = [(0, y), (width, y * spread + rise), (width, lower * spread + rise), (0, lower)]
+        colour = mixed(colour, muted_colour(rng) if rng.random() < 0.7 else paint_colour(rng), 0.7)
+        cv2.fillConvexPoly(image, np.array(corners, np.int32), colour, cv2.LINE_AA)
+        y = lower
+
+
 def _bricks(image: Pixels, rng: Random) -> None:
     """Bricks or tiles, each of its own shade."""
     width, height = size_of(image)
@@ -108,14 +119,15 @@ def _bricks(image: Pixels, rng: Random) -> None:
 def _foliage(image: Pixels, rng: Random) -> None:
     """Leaves and twigs, in a few shades."""
     width, height = size_of(image)
-    leaf, scatter = log_uniform(rng, 4, 18), np.random.default_rng(rng.getrandbits(32))
-    count = min(math.ceil(width * height / leaf**2 / 12), math.ceil(width * height / 900))
-    for _ in range(5):
-        centres = scatter.uniform(0, (width, height), (count, 2))[:, None]
-        leaves = (centres + scatter.normal(0, leaf * 0.6, (count, 4, 2))).astype(np.int32)
-        light = rng.uniform(25, 190)
-        colour = (light * rng.uniform(0.5, 1), light, light * rng.uniform(0.2, 0.6))
-        cv2.fillPoly(image, leaves, colour)
+    leaf, scatter = log_uniform(rng, 4, 14), np.random.default_rng(rng.getrandbits(32))
+    # One tile of leaves, repeated: drawing every leaf of a large scene would be slow.
+    side = round(leaf * 16)
+    tile = plain(mixed(muted_colour(rng), (10, 20, 5), rng.random() ** 0.3), (side, side))
+    red, blue = rng.uniform(0.55, 1), rng.uniform(0.2, 0.6)
+    for light in sorted(rng.uniform(25, 200) for _ in range(6)):
+        leaves = scatter.uniform(0, side, (60, 1, 2)) + scatter.normal(0, leaf * 0.6, (60, 4, 2))
+        cv2.fillPoly(tile, leaves.astype(np.int32), (light * red, light, light * blue))
+    image[:] = cv2.copyMakeBorder(tile, 0, height, 0, width, cv2.BORDER_REFLECT)[:height, :width]
     twigs = scatter.uniform(0, (width, height), (6, 1, 2)) + scatter.normal(
         0, 22, (6, 5, 2)
     ).cumsum(1)

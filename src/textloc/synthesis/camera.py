@@ -41,22 +41,19 @@ def photograph(
 
     Blur is scaled to the `smallest` text height, so that most words stay readable.
     """
-    if rng.random() < 0.75:
+    if rng.random() < 0.6:
         image = _light(image, rng)
     if rng.random() < 0.12:
         _glare(image, rng)
     image, blur = _blur(image, rng, smallest)
-    gain, veil = 1.0, 0.0
-    if rng.random() < 0.4:
-        gain = rng.uniform(0.55, 1.1)
-        veil = max(0, 1 - gain) * rng.uniform(0, 150)
-    noise = log_uniform(rng, 0.6, 8) / 32
-    image = cv2.addWeighted(
-        image, gain, textures.grain(rng, size_of(image)), noise, veil - 128 * noise
-    )
+    if rng.random() < 0.55:
+        gain = rng.uniform(0.5, 1.25) if rng.random() < 0.6 else 1.0
+        veil, noise = max(0, 1 - gain) * rng.uniform(0, 220), log_uniform(rng, 0.8, 7) / 32
+        grain = textures.grain(rng, size_of(image))
+        image = cv2.addWeighted(image, gain, grain, noise, veil - 128 * noise)
     if rng.random() < 0.05:
         image = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-    if rng.random() < 0.45:
+    if rng.random() < 0.35:
         quality = rng.randint(45 if smallest < 12 else 20, 90)
         _, encoded = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, quality))
         image = cv2.imdecode(encoded, cv2.IMREAD_COLOR)
@@ -65,11 +62,11 @@ def photograph(
 
 def _light(image: Pixels, rng: Random) -> Pixels:
     """Uneven, tinted light, sometimes with the edge of a shadow. 128 leaves a pixel as it is."""
-    depth, warmth = rng.uniform(0.1, 0.5), rng.gauss(0, 0.05)
-    levels = np.array([140 * (1 - depth * rng.random()) for _ in range(9)]).reshape(3, 3, 1)
+    depth, warmth = rng.uniform(0.15, 0.7), rng.gauss(0, 0.05)
+    levels = np.array([128 * (1 + depth * (rng.random() - 0.6)) for _ in range(9)]).reshape(3, 3, 1)
     coarse = (levels * (1 + warmth, 1, 1 - warmth)).clip(0, 255).astype(np.uint8)
     light = cv2.resize(coarse, (64, 64))
-    if rng.random() < 0.2:
+    if rng.random() < 0.15:
         corners = np.array([[rng.randint(-30, 94) for _ in "xy"] for _ in range(4)], np.int32)
         cv2.fillPoly(light, [corners], (rng.randint(55, 85),) * 3, cv2.LINE_AA)
         light = cv2.blur(light, (2, 2))

@@ -116,5 +116,6 @@ def add_icon(block: Block, rng: Random) -> None:
     left = block.width + step - side
     if rng.random() < 0.5:
         block.rows, left = [[word.moved(step, 0) for word in row] for row in block.rows], 0
+        block.marks = [mark.moved(step, 0) for mark in block.marks]
     block.marks.append(Stamp(icon(rng), (left, top, left + side, top + side)))
     block.width += step

@@ -11,6 +11,7 @@ from textloc.images import Pixels
 
 Colour = tuple[float, float, float]
 
+BLACK, WHITE = (0.0, 0.0, 0.0), (255.0, 255.0, 255.0)
 # Red, red, orange, yellow, green, blue, blue.
 _SIGN_HUES = (0.0, 0.98, 0.07, 0.14, 0.38, 0.58, 0.63)
 
@@ -23,19 +24,19 @@ def brightness(colour: Sequence[float]) -> float:
 def paint_colour(rng: Random) -> Colour:
     """Mostly near white or black, or one of the usual strong colours."""
     kind, hue = rng.random(), rng.choice(_SIGN_HUES) + rng.gauss(0, 0.025)
-    if kind < 0.32:
-        return _from_hsv(hue, rng.uniform(0, 0.14), rng.uniform(0.7, 1))
+    if kind < 0.35:
+        return _from_hsv(hue, 0.16 * rng.random() ** 2, 1 - 0.3 * rng.random() ** 2)
     if kind < 0.54:
         return _from_hsv(hue, rng.uniform(0, 0.4), rng.uniform(0.03, 0.25))
-    if kind < 0.88:
-        return _from_hsv(hue, rng.uniform(0.5, 0.95), rng.uniform(0.35, 0.95))
+    if kind < 0.92:
+        return _from_hsv(hue, rng.uniform(0.55, 1), rng.uniform(0.4, 1))
     return _from_hsv(rng.random(), rng.uniform(0, 0.6), rng.uniform(0.25, 0.9))
 
 
 def muted_colour(rng: Random) -> Colour:
     """The colour of a wall, a road or the sky."""
     hue = rng.choice((0.08, 0.08, 0.11, 0.58, rng.random())) + rng.gauss(0, 0.03)
-    return _from_hsv(hue, 0.6 * rng.random() ** 2, rng.uniform(0.15, 0.95))
+    return _from_hsv(hue, 0.5 * rng.random() ** 2, rng.triangular(0.05, 1, 0.8))
 
 
 def contrasting(rng: Random, ground: Sequence[float], least: float) -> Colour:
@@ -53,6 +54,12 @@ def mixed(first: Sequence[float], second: Sequence[float], share: float) -> Colo
     return red, green, blue
 
 
+def plain(colour: Colour, size: tuple[int, int]) -> Pixels:
+    """A picture of one colour."""
+    row = bytes(map(int, colour)) * size[0]
+    return cv2.repeat(np.frombuffer(row, np.uint8).reshape(1, -1, 3), size[1], 1)
+
+
 def gradient(corners: Sequence[Colour], size: tuple[int, int]) -> Pixels:
     """A picture that runs smoothly between four colours, given row by row."""
     return cv2.resize(np.array(corners, dtype=np.uint8).reshape(2, 2, 3), size)
@@ -64,7 +71,7 @@ def lay(image: Pixels, paint: Colour | Pixels, cover: Pixels, opacity: float = 1
         cover = cv2.convertScaleAbs(cover, alpha=opacity)
     alpha = cv2.cvtColor(cover, cv2.COLOR_GRAY2RGB)
     if not isinstance(paint, np.ndarray):
-        paint = cv2.repeat(np.full((1, image.shape[1], 3), paint, np.uint8), image.shape[0], 1)
+        paint = plain(paint, (image.shape[1], image.shape[0]))
     kept = cv2.multiply(image, cv2.bitwise_not(alpha), scale=1 / 255)
     cv2.add(kept, cv2.multiply(paint, alpha, scale=1 / 255), dst=image)
 

@@ -17,7 +17,7 @@ from textloc.errors import MissingRequirementError, OptionError
 from textloc.files import StrPath
 from textloc.images import Pixels
 from textloc.photos import find_photos
-from textloc.synthesis import blocks, camera, clutter
+from textloc.synthesis import camera, clutter, layouts
 from textloc.synthesis.backgrounds import Photos, generated, paper
 from textloc.synthesis.blocks import Block, Brief
 from textloc.synthesis.chance import log_uniform, stream, weighted
@@ -31,26 +31,31 @@ from textloc.synthesis.textures import Textures
 from textloc.synthesis.vocabulary import words_by_script
 
 MIN_SIDE, MAX_SIDE = 32, 4096
+_SMALLEST = 7  # The least text height asked for, in pixels.
 
-Layouts = Mapping[Callable[[Brief], Block], float]
+Layout = Callable[[Brief], Block]
+Layouts = Mapping[Layout, float]
 _STREET: Layouts = {
-    blocks.sign: 50,
-    blocks.paragraph: 9,
-    blocks.curved: 10,
-    blocks.lone: 9,
-    blocks.spaced: 6,
-    blocks.stacked: 5,
-    blocks.caption: 5,
-    blocks.table: 4,
+    layouts.sign: 42,
+    layouts.poster: 13,
+    layouts.paragraph: 7,
+    layouts.curved: 10,
+    layouts.lone: 9,
+    layouts.spaced: 6,
+    layouts.stacked: 5,
+    layouts.caption: 5,
+    layouts.table: 4,
 }
-_PAGE: Layouts = {blocks.paragraph: 6, blocks.table: 2, blocks.sign: 2, blocks.lone: 0.5}
+_PAGE: Layouts = {layouts.paragraph: 6, layouts.table: 2, layouts.sign: 2, layouts.lone: 0.5}
 _CLUTTER: Layouts = {clutter.icons: 4, clutter.windows: 2, clutter.bars: 2, clutter.ornament: 2}
+_SMALL_PRINT = (layouts.paragraph, layouts.table, layouts.caption)
 _PAGE_SHARE, _TEXT_FREE_SHARE = 0.07, 0.08
+_FULL = 0.55  # Once boards cover this share of a scene, another seldom finds room.
 
 # Each script has an endless series of letterings. A scene picks from a window on that series,
 # which slides with its index: neighbours share shaped words, and yet no scene depends on another.
 _LETTERINGS_IN_WINDOW = 96
-_SCENES_PER_LETTERING = 16
+_SCENES_PER_LETTERING = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,17 +123,16 @@ class SceneGenerator:
     def scene(self, index: int) -> Scene:
         """The scene with this number."""
         rng = stream(self.seed, "scene", index)
-        on_page = rng.random() < _PAGE_SHARE * (self._photo_share < 1)
-        if on_page:
+        luck = rng.random()
+        if on_page := luck >= max(self._photo_share, 1 - _PAGE_SHARE):
             image = paper(rng, self.size)
-        elif rng.random() < self._photo_share:
+        elif luck < self._photo_share:
             image = self._photos.cut(rng, index)
         else:
             image = generated(rng, self.size, self._textures)
         ink = np.zeros(image.shape[:2], np.uint8)
         placements = self._arrange(rng, index, on_page)
-        for placement in placements:
-            paint(image, ink, placement, rng, self._textures)
+        paint(image, ink, placements, rng, self._textures)
         obstacles = camera.obstruct(image, rng) if not on_page and rng.random() < 0.1 else None
         smallest = min((p.block.text_height for p in placements if p.block.rows), default=16)
         blur = 0.0
@@ -149,26 +153,40 @@ class SceneGenerator:
         plan += [(_CLUTTER, log_uniform(rng, 9, 50)) for _ in range(0 if on_page else others)]
         tilt = rng.gauss(0, 0.05) if rng.random() < 0.6 else 0.0
         placements: list[Placement] = []
-        for layouts, height in plan:
-            layout = weighted(rng, layouts)
-            if layout in (blocks.paragraph, blocks.table, blocks.caption) and height > 34:
-                height = log_uniform(rng, 12, 34)
-            block = layout(self._brief(rng, index, height, crowded=bool(placements)))
-            if layout is blocks.sign and rng.random() < 0.15:
-                clutter.add_icon(block, rng)
+        room = _FULL * self.size[0] * self.size[1]
+        for choices, height in plan:
+            block = self._block(rng, index, weighted(rng, choices), height, bool(placements))
             if on_page:
                 block.board_chance, block.level = 0.0, True
             if placement := place(block, rng, self.size, tilt, placements):
                 placements.append(placement)
+                if (room := room - cv2.contourArea(placement.outline)) < 0:
+                    break
         return placements
+
+    def _block(
+        self, rng: Random, index: int, layout: Layout, height: float, crowded: bool
+    ) -> Block:
+        """A block that is not much larger than the scene, made smaller if its words are long."""
+        if layout in _SMALL_PRINT and height > 34:
+            height = log_uniform(rng, 12, 34)
+        while True:
+            block = layout(self._brief(rng, index, height, crowded))
+            excess = max(block.width / self.size[0], block.height / self.size[1])
+            if excess < 1.6 or height <= _SMALLEST:
+                break
+            height = max(height / excess, _SMALLEST)
+        if layout in (layouts.sign, layouts.poster) and rng.random() < 0.13:
+            clutter.add_icon(block, rng)
+        return block
 
     def _text_height(self, rng: Random) -> float:
         tallest = min(130 * max(self._span, 1) ** 0.7, 0.6 * min(self.size))
         if rng.random() < 0.5:
             return log_uniform(rng, 13, min(48 * max(self._span, 1) ** 0.3, tallest))
-        return log_uniform(rng, 7, tallest)
+        return log_uniform(rng, _SMALLEST, tallest)
 
-    def _brief(self, rng: Random, index: int, height: float, *, crowded: bool) -> Brief:
+    def _brief(self, rng: Random, index: int, height: float, crowded: bool) -> Brief:
         def lettering() -> Lettering:
             return self._lettering(rng, index, weighted(rng, self.scripts))
 

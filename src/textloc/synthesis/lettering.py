@@ -1,5 +1,6 @@
 """Shaping words into bitmaps. This is the slow step, so nearby scenes share its results."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from random import Random
@@ -44,7 +45,7 @@ class Lettering:
             words = [_punctuate(rng, case(script.invent(rng)), script) for _ in range(stock)]
         self.words = [word for word in words if self.face.covers(word)] or [script.sample[0]]
         # Few Indic fonts come in the heavy weights that sign painters use.
-        self._embolden = rng.random() < (0.35 if script.shaped else 0.1)
+        self._embolden = rng.random() < (0.4 if script.shaped else 0.15)
         self._fonts: dict[int, ImageFont.FreeTypeFont] = {}
         self._sprites: dict[tuple[str, int], Sprite] = {}
 
@@ -54,17 +55,27 @@ class Lettering:
         em = _MASTER_EMS[0]
         return min(self._font(em).getlength(" ") / em, 0.7)
 
-    def word(self, rng: Random) -> str:
-        """A random word of the stock."""
-        return rng.choice(self.words)
+    def word(self, rng: Random, longest: float = math.inf, avoid: str = "") -> str:
+        """A random word of the stock: if a few tries allow, short enough and not `avoid`."""
+        tried = []
+        for _ in range(4):
+            word = self.words[int(rng.random() * len(self.words))]
+            if len(word) <= longest and word != avoid:
+                return word
+            tried.append(word)
+        return min(tried, key=len)
 
     def short_word(self, rng: Random) -> str:
         """A lone character; from the user's own list, a short word."""
         if self.invented:
             piece = clusters(self.word(rng))[0]
             if piece[0].isalnum():
-                return piece.upper()
+                return self.capitals(piece)
         return min(rng.choices(self.words, k=6), key=len)
+
+    def capitals(self, text: str) -> str:
+        """`text` in upper case, if the font has the letters and the word is not the user's."""
+        return text.upper() if self.invented and self.face.covers(text.upper()) else text
 
     def sprite(self, text: str, em: float) -> Sprite:
         """`text` shaped with enough detail to be shown at `em` pixels."""

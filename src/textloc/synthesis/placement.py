@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from textloc.geometry import Box, Points, box_polygon
+from textloc.geometry import Box, Points, bounding_box, box_polygon
 from textloc.images import Pixels
 from textloc.synthesis.blocks import Block, Stamp
 
@@ -24,6 +24,7 @@ class Placement:
     homography: NDArray[np.float64]
     board: Box  # The block with its margins, once bent.
     outline: NDArray[np.float32]  # The board's corners in the scene.
+    oval: bool = False  # The board leaves room to be rounded right off.
 
     def project(self, points: Points) -> Points:
         """Points of the flat block, in the scene."""
@@ -54,25 +55,25 @@ def place(
     block: Block, rng: Random, size: Size, tilt: float, taken: list[Placement]
 ) -> Placement | None:
     """A random pose clear of the blocks already `taken`, or None if there is no room."""
-    margin = block.text_height * rng.uniform(0.2, 0.9)
+    margin = block.text_height * rng.uniform(0.15, 0.65)
     x0, y0, x1, y1 = _bent_extent(block)
-    board = (x0 - margin * rng.uniform(1, 1.8), y0 - margin, x1 + margin * 1.4, y1 + margin)
+    across, down = margin * rng.uniform(1, 1.6), margin
+    compact = max(x1 - x0, y1 - y0) < 3 * min(x1 - x0, y1 - y0) and len(block.rows) < 3
+    if oval := compact and not block.overlay and rng.random() < 0.25:
+        across, down = 0.21 * (x1 - x0) + margin / 2, 0.21 * (y1 - y0) + margin / 2
+    board = (x0 - across, y0 - down, x1 + across, y1 + down)
     pose = _pose(block, rng, board, tilt)
-    corners = transform(box_polygon(board), pose)
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    # Only a very long word or a very large size needs this.
-    if (shrink := 1.5 / max((high - low) / size)) < 1:
-        pose = np.diag([shrink, shrink, 1]) @ pose
-        corners, low, high = corners * shrink, low * shrink, high * shrink
-    overhang = margin + (block.text_height * 2 if rng.random() < 0.2 else 0)
-    (left, top), (right, bottom) = (-low - overhang).tolist(), (size - high + overhang).tolist()
+    corners = transform(box_polygon(board), pose).astype(np.float32)
+    x0, y0, x1, y1 = bounding_box(corners)
+    overhang = margin + (block.text_height * 2 if rng.random() < 0.15 else 0)
     for _ in range(10):
-        x, y = rng.uniform(left, right), rng.uniform(top, bottom)
-        outline = (corners + (x, y)).astype(np.float32)  # noqa: RUF005 (an array sum)
+        x = rng.uniform(-x0 - overhang, size[0] - x1 + overhang)
+        y = rng.uniform(-y0 - overhang, size[1] - y1 + overhang)
+        outline = corners + np.array([x, y], np.float32)
         if not any(cv2.intersectConvexConvex(outline, other.outline)[0] > 0 for other in taken):
-            placement = Placement(block, _shift(x, y) @ pose, board, outline)
-            x0, y0, x1, y1 = placement.window(size)
-            if x1 - x0 > 4 and y1 - y0 > 4:
+            placement = Placement(block, _shift(x, y) @ pose, board, outline, oval)
+            left, top, right, bottom = placement.window(size)
+            if right - left > 4 and bottom - top > 4:
                 return placement
     return None
 
@@ -97,15 +98,15 @@ def _pose(block: Block, rng: Random, board: Box, tilt: float) -> NDArray[np.floa
         angle = rng.uniform(-math.pi, math.pi)
     elif luck < 0.08:
         angle += rng.choice((-1, 1)) * math.pi / 2
-    elif luck < 0.18:
+    elif luck < 0.16:
         angle += rng.uniform(-0.8, 0.8)
-    view = np.eye(3)
+    squeeze, lean, slope, recede_x, recede_y = 1.0, 0.0, 0.0, 0.0, 0.0
     if not block.level and rng.random() < 0.45:
         # Seen from the side, uprights stay upright while lines slope and shrink with distance.
-        view[0, :2] = rng.uniform(0.65, 1), rng.gauss(0, 0.07)
-        view[1, 0] = rng.gauss(0, 0.14)
-        view[2, :2] = rng.uniform(-0.4, 0.4) / (x1 - x0), rng.uniform(-0.1, 0.1) / (y1 - y0)
-        view[2, :2] *= min(1, 0.3 * (x1 - x0) / (y1 - y0)), min(1, (y1 - y0) / (x1 - x0))
+        squeeze, lean, slope = rng.uniform(0.65, 1), rng.gauss(0, 0.06), rng.gauss(0, 0.13)
+        recede_x = rng.uniform(-0.4, 0.4) / max(x1 - x0, 3 * (y1 - y0))
+        recede_y = rng.uniform(-0.1, 0.1) / max(x1 - x0, y1 - y0)
+    view = np.array([[squeeze, lean, 0], [slope, 1, 0], [recede_x, recede_y, 1]])
     cos, sin = math.cos(angle), math.sin(angle)
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) @ view @ centred
 
@@ -128,8 +129,7 @@ def _bent_extent(block: Block) -> Box:
     if not block.bend:
         return 0, 0, block.width, block.height
     edges = np.array([(i * block.width / 8, y) for i in range(9) for y in (0, block.height)])
-    points = _bent(block, edges)
-    return (*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
+    return bounding_box(_bent(block, edges))
 
 
 def _unbending_map(

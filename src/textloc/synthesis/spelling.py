@@ -40,13 +40,17 @@ class Abugida:
     conjuncts: str
     endings: str
     nasal: str = ""
+    openers: str = ""  # The consonants that may start a word, where not all may.
 
     def __call__(self, rng: Random) -> str:
         count = _syllable_count(rng)
         word = ranked(rng, self.vowels) if rng.random() < 0.15 else ""
         for position in range(len(word), count):
             joined = rng.random() < (0.27 if position else 0.03)
-            word += ranked(rng, self.conjuncts.split() if joined else self.consonants)
+            if self.openers and not position:
+                word += ranked(rng, self.openers)
+            else:
+                word += ranked(rng, self.conjuncts.split() if joined else self.consonants)
             word += ranked(rng, self.signs) if rng.random() < 0.62 else ""
             word += self.nasal if position < count - 1 and rng.random() < 0.09 else ""
         return word + (ranked(rng, self.endings.split()) if rng.random() < 0.3 else "")
@@ -90,6 +94,7 @@ tamil = Abugida(
     "ுிாைெேோொூீ",
     "க்க த்த ட்ட ப்ப ந்த ங்க ண்ட ம்ப ன்ற ல்ல ற்ற ச்ச ள்ள ன்ன ர்க ஞ்ச ம்ம ஸ்ட",
     "ம் ல் ன் ர் கள் ள் ய் ஸ்",
+    openers="கபமவதசநரயஜ",
 )
 malayalam = Abugida(
     "അഇആഎഉഒഏഓഈഐഊ",
@@ -97,6 +102,7 @@ malayalam = Abugida(
     "ിുാെേോീൂൊൈൃ",
     "ക്ക ന്ന ത്ത ട്ട പ്പ ങ്ങ ച്ച ണ്ട ല്ല പ്ര ന്ത ള്ള മ്മ റ്റ മ്പ ത്ര ക്ഷ ഞ്ഞ ദ്യ ങ്ക സ്ഥ സ്വ ശ്ര",
     "രം ൽ ൻ ർ കൾ ത് യും ണ് സ്",
+    openers="കപമവസതനചരഗബജശലദഹ",
 )
 devanagari = Abugida(
     "अआइउएओईऔऊ",
