@@ -29,6 +29,7 @@ class Detector:
         preset: `"paper"` runs a paper's method exactly as published.
         threads: the network's threads; by default, the cores that this process may use.
         device: `"cpu"`, or `"cuda"` with onnxruntime-gpu installed.
+        min_score: the least score of a word that the network reports; lower finds fainter text.
     """
 
     def __init__(
@@ -40,11 +41,12 @@ class Detector:
         preset: Preset = "default",
         threads: int | None = None,
         device: Device = "cpu",
+        min_score: float | None = None,
     ) -> None:
         # OpenCV's count honours both the affinity mask and a container's CPU quota.
         threads = cv2.getNumberOfCPUs() if threads is None else threads
         path = None if model is None else Path(model)
-        self.options = Options(method, path, effort, preset, threads, device)
+        self.options = Options(method, path, effort, preset, threads, device, min_score)
         self.method = load_method(self.options)
 
     def __call__(self, image: ImageSource) -> Detections:

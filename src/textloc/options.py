@@ -22,6 +22,7 @@ class Options:
     preset: Preset = "default"
     threads: int = 1
     device: Device = "cpu"
+    min_score: float | None = None
 
     def __post_init__(self) -> None:
         kinds = {"method": MethodName, "effort": Effort, "preset": Preset, "device": Device}
@@ -30,6 +31,10 @@ class Options:
                 raise OptionError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
         if not isinstance(self.threads, int) or self.threads < 1:
             raise OptionError(f"threads must be a whole number from 1, not {self.threads!r}")
+        if self.min_score is not None and not 0 <= self.min_score <= 1:
+            raise OptionError(f"min_score must be from 0 to 1, not {self.min_score}")
+        if self.method != "net" and self.min_score is not None:
+            raise OptionError(f"min_score is for net; filter {self.method}'s words by their score")
         if self.method == "net" and self.preset != "default":
             raise OptionError(f"preset {self.preset!r} is for mser-elm and surf-svm, not net")
         if self.method != "net" and self.device != "cpu":

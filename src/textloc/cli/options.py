@@ -19,6 +19,10 @@ EffortOption = Annotated[Effort, Option("--effort", help="How closely the networ
 PresetOption = Annotated[
     Preset, Option("--preset", help="'paper' runs mser-elm or surf-svm exactly as published.")
 ]
+MinScoreOption = Annotated[
+    float | None,
+    Option("--min-score", min=0, max=1, help="The network's threshold; lower finds fainter text."),
+]
 ThreadsOption = Annotated[
     int | None, Option("--threads", min=1, help="Threads to use. Default: every core allowed.")
 ]

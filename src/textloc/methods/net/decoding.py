@@ -1,0 +1,118 @@
+"""From the network's maps to word outlines: each patch of core is grown back into its word."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from textloc.geometry import Points
+from textloc.methods.net import maps
+from textloc.methods.net.curves import curved_outline
+from textloc.methods.net.maps import CORE_STRIDE, SHAPE_STRIDE, Maps
+
+Floats = NDArray[np.float64]
+
+_CORE_LOGIT = -0.2
+_LEAST_CORE_PIXELS = 3
+_LEAST_BEND = 0.11  # deviation of a core from straight, in heights, that a rectangle cannot follow
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A possible word. `seen_height` is its height in the pixels that the network saw."""
+
+    polygon: Points
+    score: float
+    seen_height: float
+    features: NDArray[np.float32]
+
+
+class _Patches:
+    """The pixels of the connected patches of a mask, grouped so that all are measured at once."""
+
+    def __init__(self, mask: NDArray[np.bool_]) -> None:
+        labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1].ravel()
+        pixels = np.flatnonzero(mask)
+        labels = labels[pixels]
+        sizes = np.bincount(labels)
+        order = np.argsort(labels, kind="stable")
+        self.pixels = pixels[order[sizes[labels[order]] >= _LEAST_CORE_PIXELS]]
+        self.sizes = sizes[sizes >= _LEAST_CORE_PIXELS]
+        self.starts = np.cumsum(self.sizes) - self.sizes
+
+    def mean(self, values: NDArray) -> Floats:
+        return (np.add.reduceat(values, self.starts).T / self.sizes).T
+
+    def spread(self, values: NDArray) -> NDArray:
+        return np.repeat(values, self.sizes, axis=0)
+
+
+def decode(found: Maps) -> list[Candidate]:
+    """Every patch of core as a candidate, in the pixels of the image that the network saw.
+
+    Points and directions are complex numbers here: x + iy, so that turning is multiplying.
+    """
+    patches = _Patches(found.core > _CORE_LOGIT)
+    if not len(patches.sizes):
+        return []
+    rows, columns = np.divmod(patches.pixels, found.core.shape[1])
+    step = SHAPE_STRIDE // CORE_STRIDE
+    cells = rows // step * found.shape.shape[1] + columns // step
+    shape = found.shape.reshape(-1, maps.SHAPE_CHANNELS).take(cells, axis=0)
+    mean_shape = patches.mean(shape)
+    scores = patches.mean(1 / (1 + np.exp(-found.core.take(patches.pixels))))
+
+    points = (columns + 0.5 + 1j * (rows + 0.5)) * CORE_STRIDE
+    centres = patches.mean(points)
+    offsets = points - patches.spread(centres)
+    directions = _directions(patches, offsets, mean_shape)
+    local = offsets * patches.spread(directions.conj())
+    along, across = local.real, local.imag
+    first = np.minimum.reduceat(along, patches.starts) - CORE_STRIDE / 2
+    last = np.maximum.reduceat(along, patches.starts) + CORE_STRIDE / 2
+    lengths = last - first
+    thickness = patches.sizes * CORE_STRIDE**2 / lengths
+    heights = maps.UNIT_HEIGHT * np.exp(mean_shape[:, maps.LOG_HEIGHT])
+
+    # Perspective makes one end of a word taller than the other.
+    log_heights = shape[:, maps.LOG_HEIGHT]
+    taper = patches.mean(along * log_heights) / (patches.mean(along**2) + heights**2 / 4)
+    margin = maps.end_margin(lengths, heights)
+    ends = np.column_stack([first - margin, last + margin, last + margin, first - margin])
+    rise = (
+        heights[:, None] * np.exp((taper[:, None] * ends).clip(-0.4, 0.4)) * [-0.5, -0.5, 0.5, 0.5]
+    )
+    outlines = list(centres[:, None] + directions[:, None] * (ends + 1j * rise))
+
+    bend = np.sqrt(np.maximum(patches.mean(across**2) - thickness**2 / 12, 0))
+    for index in np.flatnonzero((bend > _LEAST_BEND * heights) & (lengths > 1.5 * heights)):
+        own = slice(patches.starts[index], patches.starts[index] + patches.sizes[index])
+        outlines[index] = curved_outline(points[own], shape[own], directions[index])
+
+    features = _pooled(found.features, cells, patches)
+    return [
+        Candidate(outline.view(np.float64).reshape(-1, 2), score, height, pooled)
+        for outline, score, height, pooled in zip(
+            outlines, scores.tolist(), heights.tolist(), features, strict=True
+        )
+    ]
+
+
+def _directions(patches: _Patches, offsets: NDArray, shape: Floats) -> NDArray[np.complex128]:
+    """The network's reading direction, refined by the patch's own axis where that is long."""
+    axis, heading = shape[:, maps.AXIS] @ [1, 1j], shape[:, maps.HEADING] @ [1, 1j]
+    own_axis = patches.mean(offsets**2) / patches.mean(np.abs(offsets) ** 2)
+    agrees = (own_axis * axis.conj()).real > 0
+    directions = np.exp(0.5j * np.angle(axis + 10 * agrees * own_axis * np.abs(own_axis) ** 8))
+    # Text is seldom upside down, so level text needs strong evidence to be turned over.
+    return np.where(((heading + 0.6) * directions.conj()).real < 0, -directions, directions)
+
+
+def _pooled(
+    features: NDArray[np.float32], cells: NDArray, patches: _Patches
+) -> NDArray[np.float32]:
+    """Each patch's mean features, from an even sample so that large words cost no more."""
+    fractions = (np.arange(24) * 0.618034 + 0.5) % 1
+    sample = patches.starts[:, None] + (patches.sizes[:, None] * fractions).astype(np.intp)
+    return features.reshape(-1, features.shape[2]).take(cells[sample], axis=0).mean(axis=1)

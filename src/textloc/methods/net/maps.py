@@ -1,0 +1,51 @@
+"""What the network's outputs mean. Training draws targets by these rules; decoding undoes them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+CORE_STRIDE = 2
+SHAPE_STRIDE = 8
+SIDE_MULTIPLE = 32
+
+# A word's core is its outline drawn in on every side. Cores of neighbouring words do not touch,
+# so each connected patch is one word.
+_INSET_SHARE, _INSET_PIXELS = 0.25, 0.5
+# A narrow word, such as "1", keeps at least this share of its length.
+LEAST_CORE_LENGTH = 0.4
+
+# The channels of the shape map.
+LOG_HEIGHT = 0  # natural log of the word's height over UNIT_HEIGHT
+AXIS = slice(1, 3)  # cosine and sine of twice the reading angle: the same for upside-down text
+HEADING = slice(3, 5)  # cosine and sine of the reading angle: tells which way along the axis
+SMALL_TEXT = 5  # logit that text here is under SMALL_HEIGHT, over SMALL_TEXT_GAIN
+SHAPE_CHANNELS = 6
+
+UNIT_HEIGHT = 24.0
+SMALL_HEIGHT = 14.0
+# The channels share one int8 scale, which a logit at full size would make too coarse.
+SMALL_TEXT_GAIN = 4.0
+
+
+class Maps(NamedTuple):
+    """The network's view of one image."""
+
+    core: NDArray[np.float32]  # (height / 2, width / 2) logits
+    shape: NDArray[np.float32]  # (height / 8, width / 8, SHAPE_CHANNELS)
+    features: NDArray[np.float32]  # (height / 8, width / 8, channels), from which `shape` is read
+
+
+def core_inset(height: NDArray[np.floating]) -> NDArray[np.floating]:
+    """How far a word's core lies inside its outline, in pixels."""
+    return _INSET_SHARE * height + _INSET_PIXELS
+
+
+def height_from_core(thickness: NDArray[np.floating]) -> NDArray[np.floating]:
+    """The height of a word whose core is this thick."""
+    return (thickness + 2 * _INSET_PIXELS) / (1 - 2 * _INSET_SHARE)
+
+
+def end_margin(length: NDArray[np.floating], height: NDArray[np.floating]) -> NDArray[np.floating]:
+    """How far a word reaches past each end of a core of this length."""
+    return np.minimum(core_inset(height), length * (1 / LEAST_CORE_LENGTH - 1) / 2)

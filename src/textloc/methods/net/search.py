@@ -1,0 +1,151 @@
+"""Looking at a photo at the scales that its text needs.
+
+One scan covers the whole photo. Smaller views of it find words too large for that scan, and the
+places where the scan suspects small text get a closer look, and if need be a closer one still.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from textloc.geometry import bounding_box
+from textloc.images import Pixels
+from textloc.methods.net import maps
+from textloc.methods.net.decoding import Candidate, decode
+from textloc.methods.net.maps import SHAPE_STRIDE, SIDE_MULTIPLE, Maps
+from textloc.methods.net.runtime import Network
+from textloc.options import Effort
+
+Window = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How much looking an effort buys. Scales are relative to the photo's own pixels."""
+
+    scan_pixels: int  # the scan's size ...
+    least_scan_scale: float  # ... unless that would shrink the photo more than this
+    most_scan_scale: float  # ... or enlarge it more than this
+    step_out: float
+    step_in: float
+    close_enough: float  # no closer look is taken from this scale on
+    hint_logit: float  # how sure of small text a closer look must be
+
+
+PLANS: dict[Effort, Plan] = {
+    "fast": Plan(130_000, 0.14, 1.0, 3.0, 2.0, 0.55, 1.0),
+    "balanced": Plan(280_000, 0.27, 1.25, 3.0, 2.1, 1.05, 0.0),
+    "best": Plan(1_100_000, 0.5, 2.0, 2.0, 1.7, 1.6, -1.0),
+}
+_SMALLEST_VIEW = 300  # once a view's shorter side is under this, no word is too large for it
+_LEAST_SCORE_TO_LOOK_CLOSER = 0.6
+
+
+@dataclass(frozen=True)
+class Look:
+    """One run of the network: where, what it saw, and its candidates in the photo's pixels."""
+
+    window: Window
+    scale: float
+    maps: Maps
+    candidates: list[Candidate]
+
+
+def search(network: Network, image: Pixels, plan: Plan) -> Iterator[Look]:
+    """Every look that `plan` takes at the image; the scan comes first."""
+    height, width = image.shape[:2]
+    whole, pyramid = (0, 0, width, height), _Pyramid(image)
+    scale = math.sqrt(plan.scan_pixels / (height * width))
+    scale = min(max(scale, plan.least_scan_scale), plan.most_scan_scale)
+    scan = _look(network, pyramid, whole, scale)
+    yield scan
+
+    while scale * min(height, width) > _SMALLEST_VIEW / 1.5:
+        scale /= plan.step_out
+        yield _look(network, pyramid, whole, scale)
+
+    waiting = [scan]
+    while waiting:
+        wider = waiting.pop()
+        if wider.scale < plan.close_enough:
+            for window in _small_text_windows(wider, plan):
+                waiting.append(_look(network, pyramid, window, wider.scale * plan.step_in))
+                yield waiting[-1]
+
+
+class _Pyramid:
+    """Halvings of a photo, made on demand. Halving is quick, and keeps resizing from aliasing."""
+
+    def __init__(self, image: Pixels) -> None:
+        self.height, self.width = image.shape[:2]
+        self._levels = [image]
+
+    def view(self, window: Window, scale: float) -> tuple[Pixels, Window]:
+        """The window at about that scale, and the window that this shows exactly."""
+        level = int(np.clip(math.log2(0.95 / scale), 0, math.log2(min(self.height, self.width))))
+        while len(self._levels) <= level:
+            last = self._levels[-1]
+            even = last[: last.shape[0] // 2 * 2, : last.shape[1] // 2 * 2]
+            self._levels.append(
+                cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            )
+        x0, y0, x1, y1 = (edge >> level for edge in window)
+        x1, y1 = max(x1, x0 + 1), max(y1, y0 + 1)
+        size = [_fitted((side << level) * scale) for side in (x1 - x0, y1 - y0)]
+        pixels = cv2.resize(self._levels[level][y0:y1, x0:x1], size)
+        return pixels, (x0 << level, y0 << level, x1 << level, y1 << level)
+
+
+def _fitted(side: float) -> int:
+    """A side that needs no padding, if stretching a little gives one."""
+    whole = round(side / SIDE_MULTIPLE) * SIDE_MULTIPLE
+    return whole if abs(whole - side) < 0.12 * side else math.ceil(side)
+
+
+def _look(network: Network, pyramid: _Pyramid, window: Window, scale: float) -> Look:
+    pixels, shown = pyramid.view(window, scale)
+    height, width = pixels.shape[:2]
+    found = network(pixels)
+    origin, unit = shown[:2], ((shown[2] - shown[0]) / width, (shown[3] - shown[1]) / height)
+    # A word that runs out of the window, unless the photo ends there too, is only part of a word.
+    left, top = (1 if edge > 0 else -math.inf for edge in window[:2])
+    right = width - 1 if window[2] < pyramid.width else math.inf
+    bottom = height - 1 if window[3] < pyramid.height else math.inf
+    candidates = []
+    for candidate in decode(found):
+        x0, y0, x1, y1 = bounding_box(candidate.polygon)
+        if x0 > left and y0 > top and x1 < right and y1 < bottom:
+            candidates.append(replace(candidate, polygon=candidate.polygon * unit + origin))
+    unpadded = found.shape[: math.ceil(height / SHAPE_STRIDE), : math.ceil(width / SHAPE_STRIDE)]
+    core = found.core[: math.ceil(height / maps.CORE_STRIDE), : math.ceil(width / maps.CORE_STRIDE)]
+    return Look(window, scale, Maps(core, unpadded, found.features), candidates)
+
+
+def _small_text_windows(look: Look, plan: Plan) -> list[Window]:
+    """Boxes, in the photo's pixels and apart from each other, around the small text of a look."""
+    hints = look.maps.shape[..., maps.SMALL_TEXT] * maps.SMALL_TEXT_GAIN
+    wanted = (hints > plan.hint_logit).astype(np.uint8)
+    origin = np.array(look.window[:2])
+    cell = (look.window[2:] - origin) / wanted.shape[::-1]
+    for word in look.candidates:
+        if word.seen_height < maps.SMALL_HEIGHT and word.score > _LEAST_SCORE_TO_LOOK_CLOSER:
+            cv2.fillPoly(wanted, [((word.polygon - origin) / cell).astype(np.int32)], 1)
+    if not wanted.any():
+        return []
+    boxes = _separate_boxes(cv2.dilate(wanted, np.ones((3, 5), np.uint8)))
+    corners = (boxes.reshape(-1, 2, 2) * cell + origin).round().astype(int)
+    return [tuple(window) for window in corners.reshape(-1, 4).tolist()]
+
+
+def _separate_boxes(mask: Pixels) -> np.ndarray:
+    """`(x0, y0, x1, y1)` around the mask's patches, merged until no two touch."""
+    while True:
+        stats = cv2.connectedComponentsWithStats(mask)[2][1:]
+        boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
+        if (stats[:, 2] * stats[:, 3] == stats[:, 4]).all():
+            return boxes
+        for x0, y0, x1, y1 in boxes.tolist():
+            mask[y0:y1, x0:x1] = 1

@@ -1,0 +1,114 @@
+"""Training the network. The only part of textloc that needs torch."""
+
+import json
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+
+from textloc.errors import MissingRequirementError, ModelError
+from textloc.evaluation import score
+from textloc.files import StrPath, atomic_path, refuse_to_overwrite
+from textloc.labels import LabelledPhoto
+from textloc.methods.net import NetMethod
+from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
+from textloc.training.net import export, weights
+from textloc.training.net.batches import Source, make_batch, mixed_source
+from textloc.training.net.network import TextNet
+from textloc.training.net.trainer import BATCH_SIZE, Trainer
+from textloc.training.recipe import Recipe
+
+_REPORT_SECONDS, _REPORTS_PER_VALIDATION = 60, 15
+_CALIBRATION_BATCHES = 32
+# Int8 may cost this much F, or two words' worth on a small validation share.
+_INT8_ALLOWANCE = 0.02
+
+
+def train(
+    sets: Sequence[Sequence[LabelledPhoto]],
+    validation: Sequence[LabelledPhoto],
+    output: StrPath,
+    recipe: Recipe,
+    *,
+    resume: bool = False,
+    report: Callable[[str], None] = print,
+) -> None:
+    """Train on the photos of several `sets`, and write the ONNX network to `output`.
+
+    Its float weights go beside it, as `.safetensors`, for later training to start from. While it
+    runs there is also a `.checkpoint`, which `resume` goes on from.
+    """
+    output = Path(output)
+    checkpoint, float_weights = (output.with_suffix(s) for s in (".checkpoint", ".safetensors"))
+    if output.suffix.lower() != ".onnx":
+        raise ModelError(f"{output}: a network's file name must end in .onnx")
+    if checkpoint.exists() and not resume:
+        raise ModelError(f"{checkpoint}: an unfinished run; go on with --resume, or delete it")
+    if recipe.device == "cuda" and not torch.cuda.is_available():
+        raise MissingRequirementError("device 'cuda' needs an NVIDIA GPU and torch's CUDA build")
+    refuse_to_overwrite([output, float_weights], [SHIPPED_NETWORK, _weights_file(recipe.start)])
+
+    torch.manual_seed(recipe.seed)
+    if recipe.threads:
+        torch.set_num_threads(recipe.threads)
+    threads = torch.get_num_threads()
+    network = _starting_network(recipe.start)
+    source = mixed_source(sets, recipe.synthetic, recipe.seed)
+    trainer = Trainer(network, source, recipe)
+
+    def validate(model: bytes) -> float:
+        method = NetMethod(Network(model, threads=threads, name="the trained network"))
+        found = [method.find_words(photo.load()) for photo in validation]
+        return score([photo.words for photo in validation], found, "iou").f
+
+    report(f"{sum(map(len, sets))} photos to train on, {len(validation)} held out for validation")
+    before = 0.0 if recipe.start == "imagenet" else validate(export.to_onnx(network, {}))
+    if resume:
+        trainer.restore(checkpoint)
+    while trainer.seconds < trainer.budget:
+        loss = trainer.run(_REPORT_SECONDS).sum()
+        trainer.save(checkpoint)
+        progress = f"{trainer.seconds / 60:.1f} of {recipe.minutes:g} minutes"
+        progress += f", {trainer.steps * BATCH_SIZE} crops, loss {loss:.3f}"
+        if math.ceil(trainer.seconds / _REPORT_SECONDS) % _REPORTS_PER_VALIDATION == 0:
+            progress += f", validation F {validate(export.to_onnx(network, {})):.1%}"
+        report(progress)
+
+    provenance = {
+        "made_by": f"textloc {version('textloc')}",
+        "recipe": json.dumps(asdict(recipe) | {"start": Path(recipe.start).name}),
+        "photos": str(sum(map(len, sets))),
+        "crops": str(trainer.steps * BATCH_SIZE),
+    }
+    model = export.to_onnx(network, provenance)
+    after = validate(model)
+    report(f"validation F (IoU): {before:.1%} before training, {after:.1%} after")
+    compact = export.to_int8(model, _calibration_crops(source))
+    compact_score = validate(compact)
+    word_count = sum(not word.ignore for photo in validation for word in photo.words)
+    accurate = after - compact_score <= max(_INT8_ALLOWANCE, 2 / max(word_count, 1))
+    report(f"as int8: {compact_score:.1%}; keeping the {'int8' if accurate else 'float'} network")
+    weights.save_weights(network, float_weights)
+    with atomic_path(output) as scratch:
+        scratch.write_bytes(compact if accurate else model)
+    checkpoint.unlink()
+
+
+def _weights_file(start: str) -> Path:
+    return (SHIPPED_NETWORK if start == "shipped" else Path(start)).with_suffix(".safetensors")
+
+
+def _starting_network(start: str) -> TextNet:
+    if start == "imagenet":
+        return weights.from_imagenet()
+    return weights.load_weights(_weights_file(start))
+
+
+def _calibration_crops(source: Source) -> list[np.ndarray]:
+    random = Random(0)
+    return [np.vstack(make_batch(source, 8, random)[0]) for _ in range(_CALIBRATION_BATCHES)]

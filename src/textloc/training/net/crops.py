@@ -1,0 +1,99 @@
+"""Cutting one varied training crop from a photo."""
+
+import math
+from dataclasses import dataclass
+from random import Random
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from textloc.images import Pixels
+from textloc.training.net.outlines import Outlines
+
+_LONGEST_KEPT_SIDE = 2048
+_MOST_ENLARGEMENT = 2.2
+
+
+@dataclass(frozen=True)
+class Photo:
+    """Decoded pixels at halving sizes, so that one bilinear warp never aliases."""
+
+    levels: list[Pixels]
+    outlines: Outlines
+
+    @classmethod
+    def of(cls, pixels: Pixels, outlines: Outlines) -> "Photo":
+        levels = [pixels]
+        while min(levels[-1].shape[:2]) >= 96:
+            levels.append(
+                cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            )
+        while len(levels) > 1 and max(levels[0].shape) > _LONGEST_KEPT_SIDE:
+            levels, outlines = levels[1:], outlines.moved(np.eye(2, 3) / 2)
+        return cls(levels, outlines)
+
+
+def cut_crop(
+    photo: Photo, side: int, heights: tuple[float, float], random: Random
+) -> tuple[Pixels, Outlines]:
+    """A square crop. Most are near a word, scaled to a height drawn from the range `heights`."""
+    size = np.array(photo.levels[0].shape[1::-1], dtype=np.float64)
+    words = np.flatnonzero(~photo.outlines.ignore)
+    if len(words) and random.random() < 0.8:
+        word = words[random.randrange(len(words))]
+        height = max(photo.outlines.heights[word], 1)
+        tallest = min(heights[1], _MOST_ENLARGEMENT * height)
+        scale = _log_uniform(random, min(heights[0], tallest), tallest) / height
+        # A photo much smaller than the crop would leave most of it blank.
+        scale = max(scale, min(0.8 * side / size.max(), heights[1] / height))
+        stray = np.array([random.uniform(-0.35, 0.35), random.uniform(-0.35, 0.35)])
+        centre = photo.outlines.quads[word].mean(0) + stray * side / scale
+    else:
+        scale = _log_uniform(random, min(side / size.max(), 1), 1.5)
+        centre = size * [random.random(), random.random()]
+    reach = np.minimum(0.45 * side / scale, size / 2)
+    matrix = _view(centre.clip(reach, size - reach), scale, side, random)
+
+    level = int(np.clip(math.log2(1.4 / scale), 0, len(photo.levels) - 1))
+    linear = matrix[:, :2] * 2**level
+    between_centres = np.column_stack([linear, matrix[:, 2] + linear.sum(1) / 2 - 0.5])
+    fill = photo.levels[-1][0, 0].tolist() if random.random() < 0.7 else [random.randrange(256)] * 3
+    pixels = cv2.warpAffine(photo.levels[level], between_centres, (side, side), borderValue=fill)
+    return _recolour(pixels, random), photo.outlines.moved(matrix)
+
+
+def _view(
+    centre: NDArray[np.float64], scale: float, side: int, random: Random
+) -> NDArray[np.float64]:
+    kind = random.random()
+    if kind < 0.45:
+        degrees = 0.0
+    elif kind < 0.85:
+        degrees = random.gauss(0, 7)
+    elif kind < 0.94:
+        degrees = random.uniform(-70, 70)
+    else:
+        degrees = random.choice((90, -90, 90, -90, 180)) + random.gauss(0, 8)
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    stretch = [[math.exp(random.gauss(0, 0.15)), random.gauss(0, 0.05)], [0, 1]]
+    linear = scale * np.array([[cos, -sin], [sin, cos]]) @ stretch
+    return np.column_stack([linear, side / 2 - linear @ centre])
+
+
+def _recolour(pixels: Pixels, random: Random) -> Pixels:
+    if random.random() < 0.12:
+        pixels = cv2.GaussianBlur(pixels, (5, 5), random.uniform(0.5, 1.2))
+    if random.random() < 0.25:
+        return pixels
+    order = random.sample(range(3), 3) if random.random() < 0.4 else [0, 1, 2]
+    saturation = 0 if random.random() < 0.08 else random.uniform(0.5, 1.4)
+    mix = saturation * np.eye(3)[order] + (1 - saturation) / 3
+    contrast = _log_uniform(random, 0.45, 1.35) * (-1 if random.random() < 0.12 else 1)
+    mix *= contrast * np.array([[random.gauss(1, 0.05)] for _ in range(3)])
+    shift = 128 * (1 - contrast) + random.gauss(0, 22)
+    return cv2.transform(pixels, np.column_stack([mix, [shift] * 3]))
+
+
+def _log_uniform(random: Random, low: float, high: float) -> float:
+    return low * (high / low) ** random.random()

@@ -1,0 +1,87 @@
+"""From the trained network to the ONNX file that detection loads."""
+
+import copy
+import io
+import logging
+import tempfile
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime import quantization
+from torch import Tensor, nn
+
+from textloc.images import Pixels
+from textloc.methods.net.runtime import FORMAT_KEY, FORMAT_VERSION, network_input
+from textloc.training.net.network import ConvNorm, TextNet
+
+_OUTPUTS = ["core", "shape", "features"]
+
+
+class _Deployed(nn.Module):
+    """The network as `runtime` calls it: channels last, and bytes in with a fourth, unused one."""
+
+    def __init__(self, network: TextNet) -> None:
+        super().__init__()
+        self.network = copy.deepcopy(network).cpu().eval()
+        for layer in list(self.network.modules()):
+            if isinstance(layer, ConvNorm):
+                layer.fold()
+        stem = self.network.stem.conv
+        stem.weight = nn.Parameter(nn.functional.pad(stem.weight, (0, 0, 0, 0, 0, 1)))
+
+    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
+        outputs = self.network(image.float().permute(0, 3, 1, 2))
+        return tuple(output.permute(0, 2, 3, 1) for output in outputs)
+
+
+def to_onnx(network: TextNet, provenance: Mapping[str, str]) -> bytes:
+    """The float network, with the format version and `provenance` inside."""
+    exported = io.BytesIO()
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        torch.onnx.export(
+            _Deployed(network),
+            (torch.zeros(1, 64, 64, 4, dtype=torch.uint8),),
+            exported,  # type: ignore[arg-type]
+            input_names=["image"],
+            output_names=_OUTPUTS,
+            dynamic_axes={n: {1: f"{n}_rows", 2: f"{n}_columns"} for n in ("image", *_OUTPUTS)},
+            opset_version=17,
+            dynamo=False,
+        )
+    model = onnx.load_from_string(exported.getvalue())
+    onnx.helper.set_model_props(model, {FORMAT_KEY: FORMAT_VERSION, **provenance})
+    return model.SerializeToString()
+
+
+class _Calibration(quantization.CalibrationDataReader):
+    def __init__(self, crops: Iterable[Pixels]) -> None:
+        self._inputs = ({"image": network_input(crop)[None]} for crop in crops)
+
+    def get_next(self) -> dict[str, Pixels] | None:
+        return next(self._inputs, None)
+
+
+def to_int8(model: bytes, crops: Iterable[Pixels]) -> bytes:
+    """Quantise a float network, taking each layer's range from `crops`."""
+    # The quantiser logs advice about a preparation step that a folded network does not need.
+    logging.disable(logging.WARNING)
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            source, result = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
+            source.write_bytes(model)
+            quantization.quantize_static(
+                source,
+                result,
+                _Calibration(crops),
+                per_channel=True,
+                activation_type=quantization.QuantType.QUInt8,
+                # Full 8-bit weights overflow the 16-bit sums of x86 processors without VNNI.
+                reduce_range=True,
+                extra_options={"CalibMovingAverage": True},
+            )
+            return result.read_bytes()
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,140 @@
+"""The network: MobileNetV4's convolutions, a top-down neck, and one head for all the maps."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from textloc.methods.net.maps import SHAPE_CHANNELS
+
+
+class ConvNorm(nn.Module):
+    """Convolution, batch normalisation and an optional ReLU; one convolution once folded."""
+
+    def __init__(
+        self, inputs: int, outputs: int, size: int = 1, stride: int = 1, *,
+        depthwise: bool = False, relu: bool = True,
+    ) -> None:  # fmt: skip
+        super().__init__()
+        groups = inputs if depthwise else 1
+        self.conv = nn.Conv2d(inputs, outputs, size, stride, size // 2, groups=groups, bias=False)
+        self.bn: nn.Module = nn.BatchNorm2d(outputs, momentum=0.03)
+        self.relu = relu
+
+    def forward(self, x: Tensor) -> Tensor:
+        frozen_depthwise = self.conv.groups > 1 and not self.conv.weight.requires_grad
+        if frozen_depthwise and self.conv.stride[0] == 2 and self.training:
+            x = _StridedDepthwise.apply(x, self.conv.weight.to(x.dtype))
+        else:
+            x = self.conv(x)
+        x = self.bn(x)
+        return x.relu_() if self.relu else x
+
+    def fold(self) -> None:
+        """Merge the normalisation into the convolution, for good."""
+        if isinstance(self.bn, nn.BatchNorm2d):
+            self.conv = nn.utils.fuse_conv_bn_eval(self.conv.eval(), self.bn.eval())
+            self.bn = nn.Identity()
+
+
+class _StridedDepthwise(torch.autograd.Function):
+    """Torch's own backward pass for this layer is very slow on a CPU; a forward pass is not."""
+
+    @staticmethod
+    def forward(context: Any, x: Tensor, weight: Tensor) -> Tensor:
+        context.save_for_backward(weight)
+        return functional.conv2d(x, weight, None, 2, weight.shape[-1] // 2, groups=len(weight))
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        (weight,) = context.saved_tensors
+        count, channels, height, width = gradient.shape
+        spread = gradient.new_zeros(count, 2 * height, 2 * width, channels).permute(0, 3, 1, 2)
+        spread[..., ::2, ::2] = gradient
+        padding = weight.shape[-1] // 2
+        return functional.conv2d(spread, weight.flip(2, 3), None, 1, padding, groups=channels), None
+
+
+class Bottleneck(nn.Module):
+    """MobileNetV4's inverted bottleneck, with a depthwise layer at its start, middle or both."""
+
+    def __init__(
+        self, inputs: int, outputs: int, start: int, middle: int, expansion: int, stride: int = 1
+    ) -> None:
+        super().__init__()
+        wide = inputs * expansion
+        skip = nn.Identity()
+        self.dw_start = (
+            ConvNorm(inputs, inputs, start, depthwise=True, relu=False) if start else skip
+        )
+        self.pw_exp = ConvNorm(inputs, wide)
+        self.dw_mid = ConvNorm(wide, wide, middle, stride, depthwise=True) if middle else skip
+        self.pw_proj = ConvNorm(wide, outputs, relu=False)
+        self.residual = stride == 1 and inputs == outputs
+
+    def forward(self, x: Tensor) -> Tensor:
+        y = self.pw_proj(self.dw_mid(self.pw_exp(self.dw_start(x))))
+        return x + y if self.residual else y
+
+
+class TextNet(nn.Module):
+    """RGB from 0 to 255 in; core logits, the shape map and stride-8 features out (see `maps`).
+
+    The layers up to stride 4 only ever see edges and colours, and cost the most to train, so they
+    stay as ImageNet left them.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = ConvNorm(3, 32, 3, 2)
+        self.blocks = nn.ModuleList(
+            [
+                nn.Sequential(ConvNorm(32, 32, 3, 2), ConvNorm(32, 32)),
+                nn.Sequential(ConvNorm(32, 96, 3, 2), ConvNorm(96, 64)),
+                nn.Sequential(
+                    Bottleneck(64, 96, 5, 5, 3, stride=2),
+                    *(Bottleneck(96, 96, 0, 3, 2) for _ in range(4)),
+                    Bottleneck(96, 96, 3, 0, 4),
+                ),
+                nn.Sequential(
+                    Bottleneck(96, 128, 3, 3, 6, stride=2),
+                    Bottleneck(128, 128, 5, 5, 4),
+                    Bottleneck(128, 128, 0, 5, 4),
+                    Bottleneck(128, 128, 0, 5, 3),
+                ),
+            ]
+        )
+        self.from32 = ConvNorm(128, 96, relu=False)
+        self.mix16 = nn.Sequential(ConvNorm(96, 64, 3), ConvNorm(64, 64, 3))
+        self.mix8 = nn.Sequential(ConvNorm(64, 48, 3), ConvNorm(48, 48, 3))
+        self.from8 = ConvNorm(48, 16, relu=False)
+        self.from4 = ConvNorm(32, 16, relu=False)
+        self.mix4 = ConvNorm(16, 16, 3)
+        self.core = nn.Conv2d(16, 4, 1)
+        self.shape = nn.Conv2d(48, SHAPE_CHANNELS, 1)
+        self._freeze()
+
+    def _freeze(self) -> None:
+        for layer in (self.stem, *self.blocks[0].children()):
+            assert isinstance(layer, ConvNorm)
+            layer.fold()
+            layer.requires_grad_(False)
+        # A CPU is slow to find these layers' gradients, and they hold few weights.
+        for conv in self.modules():
+            if isinstance(conv, nn.Conv2d) and conv.groups > 1:
+                conv.requires_grad_(conv.kernel_size == (3, 3) and conv.stride == (1, 1))
+
+    def forward(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        by4 = self.blocks[0](self.stem(x))
+        by8 = self.blocks[1](by4)
+        by16 = self.blocks[2](by8)
+        by32 = self.blocks[3](by16)
+        by16 = self.mix16(by16 + _doubled(self.from32(by32)))
+        features = self.mix8(by8 + _doubled(by16))
+        fine = self.mix4((self.from4(by4) + _doubled(self.from8(features))).relu())
+        return self.core(fine), self.shape(features), features
+
+
+def _doubled(x: Tensor) -> Tensor:
+    return functional.interpolate(x, scale_factor=2.0, mode="nearest")

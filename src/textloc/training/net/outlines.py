@@ -1,0 +1,66 @@
+"""Labels of every convention as one form: quadrilateral segments that follow each word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textloc import geometry
+from textloc.detections import Word
+from textloc.geometry import Points
+
+
+@dataclass(frozen=True)
+class Outlines:
+    """One row for each segment. A straight word is one segment; a curved word is several."""
+
+    quads: NDArray[np.float64]  # (n, 4, 2), clockwise from the text's top left
+    starts_word: NDArray[np.bool_]
+    ends_word: NDArray[np.bool_]
+    ignore: NDArray[np.bool_]
+    heading_known: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, words: Sequence[Word], *, exact: bool = False) -> "Outlines":
+        """`exact` labels start at the text's own top left; people's often start at the photo's."""
+        quads, flags = [], []
+        for word in words:
+            polygon = word.polygon if exact else _as_ribbon(word)
+            top, bottom = geometry.ribbon_edges(polygon)
+            known = exact or geometry.reading_direction(polygon)[0] > 0.5
+            for index in range(last := len(top) - 1):
+                quads.append([top[index], top[index + 1], bottom[index + 1], bottom[index]])
+                flags.append([index == 0, index == last - 1, word.ignore, known])
+        return cls(np.reshape(quads, (-1, 4, 2)), *np.array(flags, dtype=bool).reshape(-1, 4).T)
+
+    @property
+    def heights(self) -> NDArray[np.float64]:
+        """Each segment's height, square to its midline."""
+        along = self.quads[:, 1:3].mean(1) - self.quads[:, ::3].mean(1)
+        down = self.quads[:, 2:].mean(1) - self.quads[:, :2].mean(1)
+        area = along[:, 0] * down[:, 1] - along[:, 1] * down[:, 0]
+        return np.abs(area) / np.maximum(np.hypot(*along.T), 1e-6)
+
+    def moved(self, matrix: NDArray[np.float64]) -> "Outlines":
+        """After a 2x3 affine map."""
+        return replace(self, quads=self.quads @ matrix[:, :2].T + matrix[:, 2])
+
+    def __getitem__(self, rows: NDArray[np.bool_]) -> "Outlines":
+        return Outlines(*(column[rows] for column in vars(self).values()))
+
+
+def _as_ribbon(word: Word) -> Points:
+    polygon = word.polygon
+    if geometry.signed_area(polygon) < 0:
+        polygon = np.roll(polygon[::-1], 1, axis=0)
+    if len(polygon) % 2:
+        polygon = geometry.best_quad(polygon)
+    if len(polygon) > 4:
+        starts = (np.roll(polygon, -shift, axis=0) for shift in range(len(polygon) // 2))
+        return min(starts, key=geometry.text_height)
+    # Far taller than its letters could be: a column, labelled as if it were level.
+    tallness = geometry.text_height(polygon) / max(np.hypot(*(polygon[1] - polygon[0])), 1e-6)
+    letters = len(word.text or "")
+    limit = np.inf if letters == 1 else 1.8 if letters > 2 else 3.5
+    return np.roll(polygon, -1, axis=0) if tallness > limit else polygon

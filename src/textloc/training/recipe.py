@@ -1,0 +1,32 @@
+"""The settings of one run of the network's training."""
+
+from dataclasses import dataclass
+
+from textloc.errors import OptionError
+from textloc.options import Device
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """
+    Args:
+        start: `"shipped"`, `"imagenet"`, or a network that `train` wrote.
+        minutes: the time spent on training steps.
+        rate: the peak learning rate; the default suits fine-tuning.
+        synthetic: the share of crops that are cut from generated scenes.
+        threads: by default, torch's choice.
+    """
+
+    start: str = "shipped"
+    minutes: float = 10.0
+    rate: float = 3e-4
+    synthetic: float = 0.0
+    seed: int = 0
+    threads: int | None = None
+    device: Device = "cpu"
+
+    def __post_init__(self) -> None:
+        if not (self.minutes > 0 and self.rate > 0):
+            raise OptionError(f"minutes and rate must be above 0, not {self.minutes}, {self.rate}")
+        if not 0 <= self.synthetic <= 1:
+            raise OptionError(f"the synthetic share must be from 0 to 1, not {self.synthetic}")
