@@ -1,0 +1,5 @@
+"""Detecting the text in many photos: in parallel, resumably, on one machine or a cluster."""
+
+from textloc.batch.running import Batch
+
+__all__ = ["Batch"]
