@@ -61,33 +61,33 @@ class PhotoFinder:
         if images is not None and not images.is_dir():
             raise LabelError(f"{images}: no such folder of photos")
         self._images = images
-        self._places = [(images, True)] if images else _usual_places(labels)
+        places = [(images, True)] if images else _usual_places(labels)
+        self._places = [(folder, deep) for folder, deep in places if folder.is_dir()]
         self._index = cache(_index_photos)
 
     def find(self, names: Sequence[str], folder: Path, where: str) -> Path | None:
         """The photo with the first of `names` that fits; `folder` holds the label file."""
         for name in names:
             if photo := self._at_path(name, folder) or self._by_name(name, where):
-                return photo
+                return Path(photo)
         return None
 
-    def _at_path(self, name: str, folder: Path) -> Path | None:
+    def _at_path(self, name: str, folder: Path) -> str | None:
         if self._images:
             # With the photos' folder given, a path that leads out of it is a stale one.
-            starts = [] if name.startswith(("/", "../")) else [self._images]
+            starts = [] if name.startswith(("/", "../")) else [str(self._images)]
         else:
             # PPOCRLabel starts from the folder above, and `detect` from the working directory.
-            starts = [folder, folder / "..", Path()]
-        for start in starts if "." in name else ():
-            if os.path.isfile(path := start / name):  # noqa: PTH113 (never raises)
-                return path
-        return None
+            starts = [str(folder), f"{folder}/..", ""]
+        # `os.path`, since making a `Path` for each guess would take longer than trying it.
+        paths = (os.path.join(start, name) for start in starts if "." in name)  # noqa: PTH118
+        return next(filter(os.path.isfile, paths), None)
 
-    def _by_name(self, name: str, where: str) -> Path | None:
+    def _by_name(self, name: str, where: str) -> str | None:
         for folder, deep in self._places:
             photo = self._index(folder, deep).find(name, where)
             if photo and image_suffix(name) in ("", image_suffix(photo)):
-                return Path(photo)
+                return photo
         return None
 
 

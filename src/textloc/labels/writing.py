@@ -105,13 +105,14 @@ def _files_for_each(
     paths = [Path(os.path.abspath(photo.image)) for photo in photos]  # noqa: PTH100 (keeps links)
     root = os.path.commonpath({path.parent for path in paths}) if paths else ""
     names = [path.relative_to(root).with_suffix(suffix) for path in paths]
-    _refuse_clashes(photos, names)
+    companions = yolo.CLASS_LIST if format.startswith("yolo") else {}
+    _refuse_clashes(photos, names, companions)
     home = (destination.parent if zipped else destination).resolve()
     files = {
         name.as_posix(): write(_seen_from(home if zipped else home / name.parent, photo))
         for name, photo in zip(names, photos, strict=True)
     }
-    return (yolo.CLASS_LIST | files) if format.startswith("yolo") else files
+    return companions | files
 
 
 def _icdar_files(
@@ -150,11 +151,14 @@ def _seen_from(folder: Path, photo: LabelledPhoto) -> LabelledPhoto:
     return replace(photo, image=Path(os.path.relpath(path, folder)))
 
 
-def _refuse_clashes(photos: Sequence[LabelledPhoto], names: Iterable[StrPath]) -> None:
-    owners: dict[str, LabelledPhoto] = {}
+def _refuse_clashes(
+    photos: Sequence[LabelledPhoto], names: Iterable[StrPath], taken: Iterable[str] = ()
+) -> None:
+    owners: dict[str, object] = dict.fromkeys(taken, "the list of classes")
     for photo, name in zip(photos, names, strict=True):
-        if (first := owners.setdefault(str(name).casefold(), photo)) is not photo:
-            raise OutputError(f"{first.image} and {photo.image} would share {name}; rename one")
+        if (key := str(name).casefold()) in owners:
+            raise OutputError(f"{photo.image} and {owners[key]} would share {name}; rename it")
+        owners[key] = photo.image
 
 
 def _save_in_folder(folder: Path, files: Mapping[str, str]) -> None:
