@@ -91,11 +91,13 @@ class Pen:
         script = lettering.script
         stretch = 1.0 if rng.random() < 0.5 else log_uniform(rng, 0.62, 1.25)
         # A word gap must be plainly wider than the gaps inside words, which digits have wide.
-        least = 0.22 if script.shaped else max(0.24, lettering.space)
+        least = 0.22 * lettering.ink_height if script.shaped else max(0.24, lettering.space)
         least = max(least, 0.42) if script.name == "digits" else least
-        space = least * (1 + 1.4 * rng.random() ** 2) if script.spaced else rng.uniform(0.8, 1.5)
+        space = least * (1 + 1.4 * rng.random() ** 2) if script.spaced else rng.uniform(0.7, 1.3)
         tracking = 0 if script.shaped else tracking
-        return cls(lettering, height / script.ink_height, stretch, space + 1.8 * tracking, tracking)
+        return cls(
+            lettering, height / lettering.ink_height, stretch, space + 1.8 * tracking, tracking
+        )
 
     def word(self, text: str, x: float = 0.0) -> SetWord:
         """`text` starting at `x`, on the baseline y = 0."""

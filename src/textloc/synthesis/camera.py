@@ -62,13 +62,16 @@ def photograph(
 
 def _light(image: Pixels, rng: Random) -> Pixels:
     """Uneven, tinted light, sometimes with the edge of a shadow. 128 leaves a pixel as it is."""
-    depth, warmth = rng.uniform(0.15, 0.7), rng.gauss(0, 0.05)
-    levels = np.array([128 * (1 + depth * (rng.random() - 0.6)) for _ in range(9)]).reshape(3, 3, 1)
+    depth, warmth = rng.uniform(0.15, 0.7), rng.gauss(0, 0.07)
+    exposure = rng.uniform(55, 105) if rng.random() < 0.25 else 128  # Dusk, or indoors.
+    levels = np.array([exposure * (1 + depth * (rng.random() - 0.6)) for _ in range(9)]).reshape(
+        3, 3, 1
+    )
     coarse = (levels * (1 + warmth, 1, 1 - warmth)).clip(0, 255).astype(np.uint8)
     light = cv2.resize(coarse, (64, 64))
     if rng.random() < 0.15:
         corners = np.array([[rng.randint(-30, 94) for _ in "xy"] for _ in range(4)], np.int32)
-        cv2.fillPoly(light, [corners], (rng.randint(55, 85),) * 3, cv2.LINE_AA)
+        cv2.fillPoly(light, [corners], (exposure * rng.uniform(0.45, 0.7),) * 3, cv2.LINE_AA)
         light = cv2.blur(light, (2, 2))
     return cv2.multiply(image, cv2.resize(light, size_of(image)), scale=1 / 128)
 

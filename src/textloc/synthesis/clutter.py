@@ -83,7 +83,8 @@ def bars(brief: Brief) -> Block:
     rng = brief.rng
     height = brief.text_height * rng.uniform(1, 2.5)
     bar, ragged = max(1.0, height * log_uniform(rng, 0.03, 0.2)), rng.random() < 0.35
-    marks, x, gap = [], 0.0, bar * rng.uniform(1, 4)
+    marks: list[Stamp] = []
+    x, gap = 0.0, bar * rng.uniform(1, 4)
     while len(marks) < 6 or (x < brief.width and len(marks) < 30):
         right = x + bar * (rng.randint(1, 3) if ragged else 1)
         marks.append(Stamp(SOLID, (x, 0, right, height)))

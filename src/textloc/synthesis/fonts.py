@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -57,16 +57,20 @@ class Face:
 class FontShelf:
     """The faces that one script is drawn with."""
 
-    def __init__(self, faces: Iterable[Face], script: Script, share: FontShare = "all") -> None:
+    def __init__(self, faces: Sequence[Face], script: Script, share: FontShare = "all") -> None:
         if script.shaped and not features.check("raqm"):
             raise MissingRequirementError(
                 f"{script.name} needs text shaping, and Pillow cannot load its Raqm engine. "
                 "Install FriBiDi: apt install libfribidi0, or brew install fribidi"
             )
         usable = [face for face in faces if face.serves(script)]
+        usable = [face for face in usable if _joins(face.path, script.conjunct)]
+        if not usable and script.essentials:
+            usable = [face for face in faces if face.covers(script.essentials)]
         if not usable:
+            package = "fonts-noto-cjk" if script.name == "cjk" else "fonts-noto-core"
             raise MissingRequirementError(
-                f"no font for {script.name}. Install one (apt install {script.package}), "
+                f"no font for {script.name}. Install one (apt install {package}), "
                 "give a folder that has one, or leave this script out"
             )
         families = _share_of({face.family for face in usable}, share)
@@ -150,10 +154,19 @@ def _glyph_numbers() -> list[str]:
     return [str(number) for number in range(2**16)]
 
 
+@cache
+def _joins(path: Path, conjunct: str) -> bool:
+    """Whether the font forms the conjunct, which a zero-width non-joiner would then undo."""
+    if not conjunct:
+        return True
+    font = ImageFont.truetype(path, 48)
+    return font.getbbox(conjunct) != font.getbbox(f"{conjunct[:2]}\u200c{conjunct[2:]}")
+
+
 def _appeal(weight: int, style: str) -> float:
     """Signs are mostly bold and upright."""
     thin = weight < 300 or "thin" in style or "hairline" in style
-    by_weight = 0.05 if thin else 0.3 if weight < 400 else 1.0 if weight < 600 else 1.8
+    by_weight = 0.05 if thin else 0.3 if weight < 400 else 1.0 if weight < 600 else 2.5
     return by_weight * (0.2 if "italic" in style or "oblique" in style else 1.0)
 
 

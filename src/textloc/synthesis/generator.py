@@ -95,7 +95,9 @@ class SceneGenerator:
         photo_share: float = 0.7,
         seed: int = 0,
     ) -> None:
-        if len(size) != 2 or not all(MIN_SIDE <= side <= MAX_SIDE for side in size):
+        if np.shape(size) != (2,):
+            raise OptionError(f"a scene's size must be its width and height, not {size!r}")
+        if not all(MIN_SIDE <= side <= MAX_SIDE for side in size):
             raise OptionError(
                 f"a scene's sides must be {MIN_SIDE} to {MAX_SIDE} pixels, not {size}"
             )

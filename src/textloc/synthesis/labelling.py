@@ -40,7 +40,9 @@ def label(placements: list[Placement], evidence: Evidence) -> Detections:
         flat = [_flat_outline(word, block) for row in block.rows for word in row]
         if not flat:
             continue
-        points = placement.project(np.array([point for outline in flat for point in outline]))
+        points = placement.project(
+            np.array([point for outline in flat for point in outline], float)
+        )
         ends = accumulate(map(len, flat))
         outlines = (points[end - len(each) : end] for each, end in zip(flat, ends, strict=True))
         for row in block.rows:

@@ -73,7 +73,7 @@ def stacked(brief: Brief) -> Block:
     """Upright letters, one below another."""
     rng = brief.rng
     lettering = _unjoined(brief)
-    pen = Pen(lettering, max(brief.text_height, 10) / lettering.script.ink_height)
+    pen = Pen(lettering, max(brief.text_height, 10) / lettering.ink_height)
     texts = [lettering.word(rng) for _ in range(6)]
     fitting = (t for t in texts if 2 <= len(t) <= brief.height / pen.em and t.isalnum())
     text = next(fitting, min(texts, key=len))
@@ -125,6 +125,8 @@ def _signboard(brief: Brief, count: int, most_words: tuple[int, ...], board_chan
     pen = Pen.random(rng, brief.lettering(), brief.text_height, tracking)
     for _ in range(count):
         rows.append(pen.row(rng, brief.width, rng.choice(most_words)))
+        if rng.random() < 0.12 and not pen.lettering.script.right_to_left:
+            rows[-1] += _closing_number(brief, pen, rows[-1][-1].box[2])
         used += 1.2 * pen.em
         if used + pen.em > brief.height:
             break
@@ -139,6 +141,14 @@ def _signboard(brief: Brief, count: int, most_words: tuple[int, ...], board_chan
         block.height = top + max(1, brief.text_height * rng.uniform(0.04, 0.1))
         block.marks.append(Stamp(SOLID, (0, top, block.width, block.height)))
     return block
+
+
+def _closing_number(brief: Brief, pen: Pen, after: float) -> Row:
+    """A number in another font to end a row with, if it fits."""
+    numerals = Pen.random(brief.rng, brief.numerals(), 0.8 * pen.em * pen.lettering.ink_height)
+    start = after + max(pen.space * pen.em, numerals.space * numerals.em)
+    number = numerals.word(numerals.lettering.word(brief.rng, 5), start)
+    return [number] if number.box[2] <= brief.width else []
 
 
 def _unjoined(brief: Brief) -> Lettering:

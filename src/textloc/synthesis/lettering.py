@@ -1,6 +1,7 @@
 """Shaping words into bitmaps. This is the slow step, so nearby scenes share its results."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from functools import cached_property
 from random import Random
@@ -41,13 +42,20 @@ class Lettering:
             self.face = shelf.choose(rng, words[0])
         else:
             self.face = shelf.choose(rng)
-            case = rng.choice(_CASES)
+            case = rng.choice(_CASES) if self.face.covers(script.sample) else str.upper
             words = [_punctuate(rng, case(script.invent(rng)), script) for _ in range(stock)]
-        self.words = [word for word in words if self.face.covers(word)] or [script.sample[0]]
+        spare = (script.essentials or script.sample)[0]
+        self.words = [word for word in words if self.face.covers(word)] or [spare]
         # Few Indic fonts come in the heavy weights that sign painters use.
         self._embolden = rng.random() < (0.4 if script.shaped else 0.15)
         self._fonts: dict[int, ImageFont.FreeTypeFont] = {}
         self._sprites: dict[tuple[str, int], Sprite] = {}
+
+    @cached_property
+    def ink_height(self) -> float:
+        """The height of a usual word, in ems. Fonts fill their em very differently."""
+        heights = [self.sprite(word, _MASTER_EMS[0]).height for word in self.words[:3]]
+        return max(statistics.fmean(heights), 0.55)
 
     @cached_property
     def space(self) -> float:
@@ -103,7 +111,8 @@ class Lettering:
             spread = round(em / 44)
             ink = cv2.copyMakeBorder(ink, *[spread] * 4, cv2.BORDER_CONSTANT)
             ink, top = cv2.dilate(ink, np.ones((spread + 1,) * 2, np.uint8)), top - spread
-        x, y, width, height = cv2.boundingRect(ink)
+        # The faint fringe that smoothing leaves would make the box up to a pixel too large.
+        x, y, width, height = cv2.boundingRect((ink > ink.max() // 4).view(np.uint8))
         ink = ink[y : y + height, x : x + width].copy()
         return Sprite(ink, width / em, height / em, -(top + y) / em)
 

@@ -63,13 +63,13 @@ def place(
         across, down = 0.21 * (x1 - x0) + margin / 2, 0.21 * (y1 - y0) + margin / 2
     board = (x0 - across, y0 - down, x1 + across, y1 + down)
     pose = _pose(block, rng, board, tilt)
-    corners = transform(box_polygon(board), pose).astype(np.float32)
+    corners = transform(box_polygon(board), pose)
     x0, y0, x1, y1 = bounding_box(corners)
     overhang = margin + (block.text_height * 2 if rng.random() < 0.15 else 0)
     for _ in range(10):
         x = rng.uniform(-x0 - overhang, size[0] - x1 + overhang)
         y = rng.uniform(-y0 - overhang, size[1] - y1 + overhang)
-        outline = corners + np.array([x, y], np.float32)
+        outline = np.add(corners, (x, y), dtype=np.float32)
         if not any(cv2.intersectConvexConvex(outline, other.outline)[0] > 0 for other in taken):
             placement = Placement(block, _shift(x, y) @ pose, board, outline, oval)
             left, top, right, bottom = placement.window(size)

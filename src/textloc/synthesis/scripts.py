@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from random import Random
-from string import ascii_letters, digits
+from string import ascii_letters, ascii_uppercase, digits
 
 from textloc.errors import OptionError
 from textloc.synthesis import spelling
@@ -19,34 +19,29 @@ class Script:
     weight: float
     invent: Callable[[Random], str]
     sample: str
-    ink_height: float = 1.0  # Of a usual word, in ems.
+    conjunct: str = ""  # Two consonants and a virama, which every sound font joins.
     shaped: bool = True  # Its letters change form and place with their neighbours.
     spaced: bool = True
     right_to_left: bool = False
-    package: str = "fonts-noto-core"
+    essentials: str = ""  # Will do if no font has the sample: plate fonts have no small letters.
 
 
 _ASCII = ascii_letters + digits
 SCRIPTS = {
     script.name: script
     for script in (
-        Script("latin", 28, spelling.latin, _ASCII, 0.78, shaped=False),
-        Script("digits", 7, spelling.number, _ASCII, 0.72, shaped=False),
-        Script("kannada", 9, spelling.kannada, "ಅಕರದನಳಿುಾೆ್ಂ"),
-        Script("telugu", 9, spelling.telugu, "అకరదనళిుాె్ం"),
-        Script("tamil", 8.5, spelling.tamil, "அகரதனளிுாெ்", 0.95),
-        Script("malayalam", 8.5, spelling.malayalam, "അകരദനളിുാെ്ം", 0.9),
-        Script("devanagari", 7, spelling.devanagari, "अकरदनलिुाे्ं"),
-        Script("bengali", 5, spelling.bengali, "অকরদনলিুাে্ং"),
+        Script("latin", 28, spelling.latin, _ASCII, shaped=False, essentials=ascii_uppercase),
+        Script("digits", 7, spelling.number, _ASCII, shaped=False, essentials=digits),
+        Script("kannada", 9, spelling.kannada, "ಅಕರದನಳಿುಾೆ್ಂ", "ಪ್ರ"),
+        Script("telugu", 9, spelling.telugu, "అకరదనళిుాె్ం", "ప్ర"),
+        Script("tamil", 8.5, spelling.tamil, "அகரதனளிுாெ்"),
+        Script("malayalam", 8.5, spelling.malayalam, "അകരദനളിുാെ്ം", "പ്ര"),
+        Script("devanagari", 7, spelling.devanagari, "अकरदनलिुाे्ं", "त्र"),
+        Script("bengali", 5, spelling.bengali, "অকরদনলিুাে্ং", "প্র"),
         Script("arabic", 4, spelling.arabic, "المنربتعدسيوة", right_to_left=True),
-        Script("cyrillic", 3, spelling.cyrillic, "оаеинтжяыДЖЯ", 0.75, shaped=False),
+        Script("cyrillic", 3, spelling.cyrillic, "оаеинтжяыДЖЯ", shaped=False),
         Script("thai", 3, spelling.thai, "นรกมสาเัี่้", spaced=False),
-        Script(
-            *("cjk", 8, spelling.cjk, "中大人行公店", 0.92),
-            shaped=False,
-            spaced=False,
-            package="fonts-noto-cjk",
-        ),
+        Script("cjk", 8, spelling.cjk, "中大人行公店", shaped=False, spaced=False),
     )
 }
 _CJK_NAMES = ("hiragana", "katakana", "katakana-hiragana", "hangul", "ideographic")
