@@ -1,5 +1,5 @@
 """Detecting the text in many photos: in parallel, resumably, on one machine or a cluster."""
 
-from textloc.batch.running import Batch
+from textloc.batch.running import Batch, Summary
 
-__all__ = ["Batch"]
+__all__ = ["Batch", "Summary"]

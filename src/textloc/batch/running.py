@@ -1,66 +1,203 @@
 """A batch: some photos, a detector's options, and where the results go."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from textloc.batch.tasks import Record, Task, perform
-from textloc.detections import Detections
-from textloc.detector import Detector
-from textloc.errors import OutputError
-from textloc.files import StrPath, refuse_to_overwrite, write_text
-from textloc.labels.names import LabelFormat
-from textloc.photos import find_photos, output_paths
+from textloc.batch import locations
+from textloc.batch.pictures import picture_places
+from textloc.batch.records import Record, failure
+from textloc.batch.sources import Identities, gather
+from textloc.batch.tasks import Task, perform
+from textloc.errors import OptionError, OutputError, require_extra
+from textloc.files import StrPath, refuse_to_overwrite
+from textloc.labels.names import FORMATS, LabelFormat
+from textloc.options import Options
+
+if TYPE_CHECKING:
+    from textloc.batch.journals import Journal
+
+Results = Generator[list[Record], None, None]
+# Takes each photo's records as they come, with the number of photos, and passes them on.
+Watcher = Callable[[Iterable[list[Record]], int], Iterable[list[Record]]]
+
+_FORMATS_WITH_PAGES = ("jsonl", "csv")
 
 
-def json_lines(records: Iterable[Record]) -> str:
-    text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    return text.encode(errors="backslashreplace").decode()
+class Summary(NamedTuple):
+    """How many photos an output holds, how many were there already, and how many failed."""
 
-
-def labelled(records: Iterable[Record]) -> list[Any]:
-    from textloc.labels import LabelledPhoto
-
-    good = (record for record in records if "error" not in record)
-    return [LabelledPhoto.of(r["image"], Detections.from_dict(r), r.get("page")) for r in good]
+    photos: int
+    resumed: int
+    failed: int
 
 
 class Batch:
-    """The photos that `paths` name, to be searched with `Detector`'s options."""
+    """Photos to search. Iterating gives each one's records, in order; `save` writes them.
+
+    Args:
+        paths: photos and folders, as paths or URIs.
+        draw: a folder for each photo with its words and lines outlined.
+        explain: a folder for a sheet of the method's stages on each photo.
+        overwrite: replace an existing output, and files in the way of the pictures.
+        ray: the address of a Ray cluster to run on; `"local"` starts one.
+        model, threads, options: as for `Detector`. The threads are shared among the workers.
+    """
 
     def __init__(
         self,
-        paths: Iterable[StrPath],
+        paths: Iterable[StrPath] | StrPath,
         *,
         draw: StrPath | None = None,
         explain: StrPath | None = None,
         overwrite: bool = False,
+        ray: str | None = None,
+        model: StrPath | None = None,
+        threads: int | None = None,
         **options: Any,
     ) -> None:
-        self.photos = find_photos(paths, skip=[draw, explain])
-        self._drawn = output_paths(self.photos, draw, ".jpg") if draw else {}
-        self._sheets = output_paths(self.photos, explain, ".stages.jpg") if explain else {}
-        self._overwrite, self._options = overwrite, options
+        if ray is not None:
+            require_extra("ray", "ray", "pyarrow")
+        self._ray, self._overwrite, self._threads = ray, overwrite, threads
+        self._options = Options(
+            model=None if model is None else Path(model),
+            threads=_cores() if threads is None else threads,
+            **options,
+        )
+        asked = {"draw": draw, "explain": explain}
+        self._folders = {kind: os.fspath(path) for kind, path in asked.items() if path is not None}
+        paths = [paths] if isinstance(paths, str | os.PathLike) else paths
+        self.photos = gather(paths, skip=[*self._folders.values()])
+        suffixes = {"draw": ".jpg", "explain": ".stages.jpg"}
+        self._places = {
+            kind: picture_places(self.photos, folder, suffixes[kind])
+            for kind, folder in self._folders.items()
+        }
 
     def __len__(self) -> int:
         return len(self.photos)
 
-    def __iter__(self) -> Iterator[list[Record]]:
-        detector = Detector(**self._options)
-        for photo in self.photos:
-            places = [str(p[photo]) if p else None for p in (self._drawn, self._sheets)]
-            task = Task(photo.as_posix(), str(photo), places[0], places[1], self._overwrite)
-            yield perform(task, detector)
+    def __iter__(self) -> Results:
+        return self.results()
 
-    def save(self, output: StrPath, format: LabelFormat, *, watch: Callable[..., Any]) -> None:
-        refuse_to_overwrite([output], self.photos)
-        if Path(output).is_file() and not self._overwrite:
-            raise OutputError(f"{output}: exists; replace it with --overwrite")
-        records = [record for photo in watch(self, len(self)) for record in photo]
+    def results(self, format: LabelFormat = "jsonl") -> Results:
+        """Each photo's records. A photo that `format` cannot hold gets an error record."""
+        return self._run(range(len(self)), format)
+
+    def save(
+        self,
+        output: StrPath,
+        format: LabelFormat = "jsonl",
+        *,
+        resume: bool = False,
+        watch: Watcher = lambda results, total: results,
+    ) -> Summary:
+        """Write the results as they come. With `resume`, add only what `output` lacks."""
+        from textloc.batch.journals import FileJournal, PartsJournal
+
+        if format not in FORMATS:
+            raise OptionError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
+        if format != "jsonl" and any(map(locations.is_uri, [os.fspath(output), *self.photos])):
+            raise OptionError(f"{format} is for local files; with a URI, the format is jsonl")
+        if locations.is_uri(location := os.fspath(output)):
+            return self._fill(PartsJournal(location, self._settings()), format, resume, watch)
+        refuse_to_overwrite([output], [*self.photos, *filter(None, [self._options.model])])
         if format == "jsonl":
-            write_text(output, json_lines(records))
-        else:
-            from textloc.labels import write_labels
+            return self._fill(FileJournal(Path(output), self._settings()), format, resume, watch)
+        return self._save_labels(Path(output), format, resume, watch)
 
-            write_labels(labelled(records), output, format)
+    def _save_labels(
+        self, output: Path, format: LabelFormat, resume: bool, watch: Watcher
+    ) -> Summary:
+        """Other formats are made at the end, from a journal that lasts until then."""
+        from textloc.batch import labelling
+        from textloc.batch.journals import FileJournal
+
+        labelling.rehearse(self.photos, output, format)
+        if output.is_file() and output.stat().st_size and not self._overwrite:
+            raise OutputError(f"{output}: exists; replace it with --overwrite")
+        inside = labelling.is_folder(output, format)
+        path = output / ".partial.jsonl" if inside else Path(f"{output}.partial.jsonl")
+        journal = FileJournal(path, self._settings())
+        summary = self._fill(journal, format, resume, watch)
+        records = journal.records() if path.exists() else ()
+        labelling.save_labels(records, output, format, overwrite=self._overwrite)
+        journal.delete()
+        return summary
+
+    def _fill(
+        self, journal: "Journal", format: LabelFormat, resume: bool, watch: Watcher
+    ) -> Summary:
+        with closing(journal):
+            kept = journal.begin(resume=resume, overwrite=self._overwrite)
+            pending, resumed, failed = self._pending(kept, journal.location)
+            with closing(self._run(pending, format)) as results:
+                for records in watch(results, len(pending)):
+                    journal.append(records)
+                    failed += "error" in records[0]
+        return Summary(resumed + len(pending), resumed, failed)
+
+    def _pending(self, kept: Iterable[Record], output: str) -> tuple[Sequence[int], int, int]:
+        """The indices of the photos to do, and how many were done and failed before."""
+        identity, done, failed = Identities(), set(), 0
+        missing, reachable = None, False
+        for record in kept:
+            done.add(identity(photo := record["image"]))
+            failed += "error" in record
+            if not reachable and "error" not in record:
+                missing, reachable = photo, locations.is_uri(photo) or locations.exists(photo)
+        if not done:
+            return range(len(self)), 0, 0
+        if missing and not reachable:
+            raise OutputError(
+                f"{output}: cannot be resumed: none of its photos, such as {missing}, is found "
+                "from here; run the command in the folder where it was started"
+            )
+        pending = [index for index, photo in enumerate(self.photos) if identity(photo) not in done]
+        return pending, len(done), failed
+
+    def _run(self, indices: Sequence[int], format: LabelFormat) -> Results:
+        if not indices:
+            return
+        with closing(self._perform(map(self._task, indices), len(indices))) as results:
+            for records in results:
+                if len(records) > 1 and format not in _FORMATS_WITH_PAGES:
+                    cause = f"{format} cannot hold pages; use jsonl or csv"
+                    records = failure(records[0]["image"], cause)
+                yield records
+
+    def _perform(self, tasks: Iterable[Task], count: int) -> Results:
+        """Each way of running is imported on use, so that one photo is quick."""
+        if self._ray is not None:
+            from textloc.batch.cluster import run_on_ray
+
+            yield from run_on_ray(tasks, count, self._options, self._ray, self._threads)
+        elif len(self) > 1:
+            from textloc.batch.pool import run_in_pool
+
+            yield from run_in_pool(tasks, count, self._options)
+        else:
+            from textloc.detector import Detector
+
+            detector = Detector(**asdict(self._options))
+            yield from (perform(task, detector) for task in tasks)
+
+    def _task(self, index: int) -> Task:
+        places = {kind: places[index] for kind, places in self._places.items()}
+        name = self.photos[index]
+        return Task(name, locations.absolute(name), **places, overwrite=self._overwrite)
+
+    def _settings(self) -> dict[str, Any]:
+        from textloc.batch.settings import fingerprint
+
+        pictures = {kind: kind in self._folders for kind in ("draw", "explain")}
+        return fingerprint(self._options) | pictures
+
+
+def _cores() -> int:
+    import cv2
+
+    return cv2.getNumberOfCPUs()

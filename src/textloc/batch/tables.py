@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from textloc.batch.tasks import Record
+from textloc.batch.records import Record
 
 
 def word_rows(records: Iterable[Record]) -> Iterator[str]:

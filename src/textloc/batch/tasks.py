@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from textloc.batch.pictures import page_path, save_picture
-from textloc.errors import ImageError, OutputError
+from textloc.batch import locations
+from textloc.batch.pictures import page_place, save_picture
+from textloc.batch.records import Record, failure
+from textloc.errors import ImageError, TextlocError
 from textloc.images import load_pages
 
 if TYPE_CHECKING:
     from textloc.detector import Detector
-
-# One line of JSON Lines: a page's results, or a photo's error.
-Record = dict[str, Any]
 
 
 class Task(NamedTuple):
@@ -27,27 +26,31 @@ class Task(NamedTuple):
 
 
 def perform(task: Task, detector: Detector) -> list[Record]:
-    """A record for each page, or one error record. A picture that cannot be saved raises."""
+    """A record for each page, or one error record.
+
+    What is no fault of the photo, such as a full disk, raises: a resumed batch must try it again.
+    """
     try:
         return list(_pages(task, detector))
-    except OutputError:
-        raise
     except ImageError as error:
-        return failure(task, str(error).removeprefix(f"{task.source}: "))
+        message = str(error).removeprefix(f"{task.source}: ").removeprefix("the given bytes: ")
+        return failure(task.name, message)
+    except TextlocError:
+        raise
+    except OSError as error:
+        return failure(task.name, f"cannot be read: {error}")
     except Exception as error:  # Whatever one photo sets off, such as MemoryError, the rest go on.
-        return failure(task, f"detection failed ({type(error).__name__}: {error})")
-
-
-def failure(task: Task, cause: str) -> list[Record]:
-    """The records of a photo that has no results."""
-    return [{"image": task.name, "error": f"{task.name}: {cause}"}]
+        return failure(task.name, f"detection failed ({type(error).__name__}: {error})")
 
 
 def _pages(task: Task, detector: Detector) -> Iterator[Record]:
-    for page, pixels in load_pages(task.source):
+    image = locations.read(task.source) if locations.is_uri(task.source) else task.source
+    for page, pixels in load_pages(image):
         found = detector(pixels)
         for place, make in ((task.draw, found.draw), (task.explain, detector.explain)):
             if place is not None:
-                place = page_path(place, task.source, page)
-                save_picture(make(pixels), place, task.source, overwrite=task.overwrite)
+                picture = make(pixels)
+                save_picture(
+                    picture, page_place(place, page), task.source, overwrite=task.overwrite
+                )
         yield {"image": task.name, **({} if page is None else {"page": page}), **found.to_dict()}

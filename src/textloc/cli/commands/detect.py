@@ -2,23 +2,54 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Exit, Option
+from typer import Argument, BadParameter, Exit, Option
 
 from textloc.cli import options
-from textloc.cli.console import printable, progress, report_error
-from textloc.labels.names import LabelFormat
+from textloc.cli.console import printable, progress, report_error, say
+from textloc.labels.names import ONE_FILE_FORMATS, LabelFormat
+
+if TYPE_CHECKING:
+    from textloc.batch import Batch
+    from textloc.batch.records import Record
+
+Format = Literal["table", LabelFormat]
 
 
+# Locations are strings here, since `Path` would turn s3://bucket into s3:/bucket.
 def command(
-    photos: options.PhotosArgument,
-    format: Annotated[Literal["table", LabelFormat] | None, Option(help="The format.")] = None,
-    output: Annotated[Path | None, Option(metavar="PATH", help="Where to write.")] = None,
-    draw: Annotated[Path | None, Option(metavar="DIR", help="Save outlined photos.")] = None,
-    explain: Annotated[Path | None, Option(metavar="DIR", help="Save sheets of stages.")] = None,
+    photos: Annotated[
+        list[str] | None,
+        Argument(metavar="PHOTO_OR_FOLDER", help="Photos, or folders to search; paths or URIs."),
+    ] = None,
+    listed: Annotated[
+        str | None,
+        Option("--list", metavar="FILE", help="More paths, one on each line; - is standard input."),
+    ] = None,
+    format: Annotated[
+        Format | None,
+        Option(help="Default: table on a terminal, csv for a .csv output, otherwise jsonl."),
+    ] = None,
+    output: Annotated[
+        str | None,
+        Option(
+            metavar="PATH",
+            help="A file for jsonl, csv, paddle and coco (default: standard output); "
+            "a folder or .zip for the others.",
+        ),
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Continue an --output that was cut short.")
+    ] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
+    draw: Annotated[
+        str | None, Option(metavar="DIR", help="Save each photo with its text outlined.")
+    ] = None,
+    explain: Annotated[
+        str | None, Option(metavar="DIR", help="Save a sheet of the method's stages on each photo.")
+    ] = None,
     method: options.MethodOption = "net",
     model: options.ModelOption = None,
     effort: options.EffortOption = "balanced",
@@ -26,42 +57,117 @@ def command(
     min_score: options.MinScoreOption = None,
     threads: options.ThreadsOption = None,
     device: options.DeviceOption = "cpu",
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster; 'local' starts one.")
+    ] = None,
 ) -> None:
     """Find the words and lines of text in photos.
+
+    A photo that fails gets an error row and a message; the rest go on, and the exit status is 1.
 
     \b
     Examples:
       textloc detect street.jpg --draw out
-      textloc detect photos --output results.jsonl
+      textloc detect photos --output results.jsonl --resume
+      textloc detect photos --format coco --output photos/coco.json
+      find . -name '*.jpg' -mtime -1 | textloc detect --list -
+      textloc detect s3://archive/photos --output s3://archive/text --ray auto
     """
-    from textloc.batch import Batch, tables
-    from textloc.batch.running import json_lines, labelled
+    if not photos and listed is None:
+        raise BadParameter("give photos, folders or --list", param_hint="PHOTO_OR_FOLDER")
+    format = format or _default_format(output)
+    _check_output(output, format, resume)
 
-    chosen: dict[str, Any] = {"method": method, "model": model, "effort": effort, "preset": preset}
-    chosen |= {"min_score": min_score, "threads": threads, "device": device}
-    batch = Batch(photos, draw=draw, explain=explain, overwrite=overwrite, **chosen)
-    failed = []
+    from textloc.batch import Batch
+    from textloc.batch.sources import read_list
+    from textloc.files import refuse_to_overwrite
 
-    def watch(results: Iterable[list[dict]], total: int) -> Iterator[list[dict]]:
-        for records in progress(results, "Detecting", total):
-            if "error" in records[0]:
-                failed.append(records[0])
-                report_error(records[0]["error"])
-            yield records
-
-    format = format or ("table" if sys.stdout.isatty() and output is None else "jsonl")
-    records = (record for photo in watch(batch, len(batch)) for record in photo)
-    if format == "table":
-        rows = tables.word_rows if len(batch) == 1 else tables.photo_rows
-        for row in rows(record for record in records if "error" not in record):
-            print(printable(row))
-    elif output is not None:
-        batch.save(output, format, watch=watch)
-    elif format == "jsonl":
-        for record in records:
-            print(json_lines([record]), end="", flush=True)
+    if listed is not None and output is not None:
+        refuse_to_overwrite([output], [listed])
+    batch = Batch(
+        [*(photos or ()), *(read_list(listed) if listed is not None else ())],
+        draw=draw,
+        explain=explain,
+        overwrite=overwrite,
+        ray=ray,
+        method=method,
+        model=model,
+        effort=effort,
+        preset=preset,
+        min_score=min_score,
+        threads=threads,
+        device=device,
+    )
+    if not batch:
+        raise BadParameter("it names no photos", param_hint="--list")
+    if output is None or format == "table":
+        failed = _print(batch, format)
     else:
-        from textloc.labels import labels_text
-
-        print(labels_text(labelled(records), format), end="")
+        failed = _save(batch, output, format, resume)
     raise Exit(1 if failed else 0)
+
+
+def _default_format(output: str | None) -> Format:
+    if output is None:
+        return "table" if sys.stdout.isatty() else "jsonl"
+    return "csv" if output.lower().endswith(".csv") else "jsonl"
+
+
+def _check_output(output: str | None, format: Format, resume: bool) -> None:
+    if output is not None and format == "table":
+        raise BadParameter("a table is only printed; for a file, use csv", param_hint="--format")
+    if output is None and format not in ("table", *ONE_FILE_FORMATS):
+        raise BadParameter(f"{format} needs a folder or .zip as --output", param_hint="--format")
+    if output is None and resume:
+        raise BadParameter("it needs the --output to continue", param_hint="--resume")
+
+
+def _watch(results: Iterable[list["Record"]], total: int) -> Iterator[list["Record"]]:
+    for records in progress(results, "Detecting", total):
+        if "error" in records[0]:
+            report_error(records[0]["error"])
+        yield records
+
+
+def _print(batch: "Batch", format: Format) -> int:
+    """Print the results, and count the photos that failed."""
+    from textloc.batch import tables
+    from textloc.batch.records import json_lines
+
+    failed = 0
+
+    def records() -> Iterator["Record"]:
+        nonlocal failed
+        for photo in _watch(results, len(batch)):
+            failed += "error" in photo[0]
+            yield from photo
+
+    with closing(batch.results("jsonl" if format == "table" else format)) as results:
+        if format == "table":
+            rows = tables.word_rows if len(batch) == 1 else tables.photo_rows
+            for row in rows(record for record in records() if "error" not in record):
+                print(printable(row))
+        elif format == "jsonl":
+            for record in records():
+                print(json_lines([record]).decode(), end="", flush=True)
+        else:
+            from textloc.batch.labelling import labelled
+            from textloc.labels import labels_text
+
+            print(labels_text(labelled(records()), format), end="")
+    return failed
+
+
+def _save(batch: "Batch", output: str, format: LabelFormat, resume: bool) -> int:
+    """Write the results, and count the photos that failed."""
+    from textloc.batch.tables import counted
+
+    try:
+        photos, resumed, failed = batch.save(output, format, resume=resume, watch=_watch)
+    except KeyboardInterrupt:
+        say("Stopped. To continue, run the same command with --resume.")
+        raise
+    earlier = f", {resumed:,} of them from before" if resumed else ""
+    errors = f"; {failed:,} failed" if failed else ""
+    say(f"{output}: {counted(photos, 'photo')}{earlier}{errors}")
+    return failed
