@@ -48,7 +48,7 @@ def test_the_report_holds_each_photo_once_and_each_detectors_errors(tmp_path):
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     (picture,) = re.findall(r'"data:image/jpeg;base64,([^"]*)"', page)
     assert Image.open(io.BytesIO(base64.b64decode(picture))).size == (200, 100)
-    assert re.findall(r'<polygon class="(\w+)"', page) == ["miss", "hit", "alarm"] * 2
+    assert re.findall(r'<polygon class="(hit|miss|alarm)"', page) == ["miss", "hit", "alarm"] * 2
     assert all(text in page for text in ("theirs", "0.876", "Tamil", "48 to 96"))
     assert not re.search(r'(src|href)="(?!data:|#)', page)
 

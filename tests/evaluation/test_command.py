@@ -13,12 +13,14 @@ from textloc.geometry import box_polygon
 
 
 class OneBox:
-    """A method that finds the labelled word only at its best effort."""
+    """A method that finds the labelled word only at its best effort, or with no threshold."""
 
     def __init__(self, options):
         self.options = options
 
     def find_words(self, image):
+        if self.options.min_score == 0:
+            return [Word(box_polygon([10, 20, 60, 40]), 0.25)]
         top = 20 if self.options.effort == "best" else 70
         return [Word(box_polygon([10, top, 60, top + 20]), 0.9)]
 
@@ -38,6 +40,14 @@ def test_detectors_and_results_are_compared(run, labels, tmp_path):
     assert (status, scores) == (0, {str(labels): 1, "net fast": 0, "net best": 1})
     assert "net fast" in (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "100.00  100.00  100.00         1  net best" in run("evaluate", labels, *choices).out
+
+
+def test_the_report_looks_below_the_networks_threshold(run, labels, tmp_path):
+    assert (
+        json.loads(run("evaluate", labels, "--json", "--report", tmp_path / "r.html").out)["f"] == 0
+    )
+    assert "<td>0.25</td><td>100.00</td>" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert json.loads(run("evaluate", labels, "--json", "--min-score", 0).out)["f"] == 1
 
 
 @pytest.mark.usefixtures("labels")

@@ -33,6 +33,7 @@ LABELME = {
 # The same word in every format: file name, content, transcription.
 SAMPLES = {
     "paddle": ("Label.txt", f"a.jpg\t[{ITEM}]", "Open"),
+    "paddle-results": ("det_results.txt", f"a.jpg\t[{BOX}]", None),
     "jsonl": ("r.jsonl", json.dumps({"image": "a.jpg", "words": [{"polygon": BOX}]}), None),
     "icdar2013-train": ("gt_a.txt", '10 20 60 40 "Open"', "Open"),
     "icdar2013-test": ("gt_a.txt", '10, 20, 60, 40, "Open"', "Open"),
@@ -121,6 +122,7 @@ def test_damaged_files_load_or_give_an_error_that_names_them(make, sample):
         ("Label.txt", "a.jpg\t[]\na.jpg\t[]", "line 2: .*labelled twice"),
         ("Label.txt", "a.jpg\t[]".encode("utf-16"), "line 1: this is not UTF-8"),
         ("gt_a.txt", "1,1,9,1,9,5,1,5,a\n1,1,9,1,9,5,1,b", "line 2: expected the x and y"),
+        ("gt_a.txt", "1;1;9;1;9;5;1;5;a\n1,5;1;9;1;9;5;1;5;a", "line 2: expected the x and y"),
         ("gt_a.txt", '9, 1, 2, 5, "a"', "line 1: .*negative size"),
         ("gt_a.txt", "1,1,5,1,9,1,9,5,5,5,1,5,a\n" * 2, "more than four corners"),
         ("a.txt", "0 0.5 0.5 0.1 0.1\n0 50 50 10 10", "line 2: coordinates must be shares"),
@@ -147,6 +149,12 @@ def test_icdar_text_may_hold_digits_commas_and_quotes(make):
     words = words_in(make({"gt_a.txt": "\n".join(rows)}))
     assert [word.text for word in words] == ["5,6,7,8,9", r'say "a\b", then', None]
     assert [word.ignore for word in words] == [False, False, True]
+
+
+def test_icdar_rows_padded_by_a_spreadsheet_keep_their_meaning(make):
+    rows = ["1;1;9;1;9;5;1;5;###;;", ";;;;;;;;;;", '1;1;9;1;9;5;1;5;"a;b";']
+    words = words_in(make({"gt_a.txt": "\n".join(rows)}))
+    assert [(word.text, word.ignore) for word in words] == [(None, True), ("a;b", False)]
 
 
 def test_a_number_after_the_corners_is_a_score_only_in_results(make):

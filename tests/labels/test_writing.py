@@ -132,10 +132,12 @@ def test_labels_already_in_a_folder_are_not_replaced(tmp_path):
     for _ in range(2):
         write_labels(photos, tmp_path / "out", "labelme")
     (tmp_path / "b.json").write_text("an afternoon's work")
-    with pytest.raises(OutputError, match=r"b\.json: other labels are already here"):
+    with pytest.raises(OutputError, match=r"b\.json: other labels are here"):
         write_labels(photos, tmp_path, "labelme")
     assert (tmp_path / "b.json").read_text() == "an afternoon's work"
     assert not (tmp_path / "a.json").exists()
+    write_labels(photos, tmp_path, "labelme", overwrite=True)
+    assert read_labels(tmp_path / "b.json")[0].words[0].text == "Open"
 
 
 @pytest.mark.parametrize(
@@ -160,7 +162,8 @@ def test_convert_prints_writes_and_spares_its_input(run, tmp_path):
     assert read_labels(tmp_path / "voc")[0].words[0].box == WORD.box
     assert "--output" in run("convert", labels, "--format", "voc").err
     for source, output in itertools.product([labels, tmp_path], [labels, tmp_path / "img_1.jpg"]):
-        assert "never writes over" in run("convert", source, "--output", output).err
+        assert "never writes over" in run("convert", source, "--output", output, "--overwrite").err
+    assert "--overwrite" in run("convert", tmp_path / "voc", "--output", labels).err
 
 
 def test_convert_without_photos_says_so(run, tmp_path):

@@ -29,6 +29,7 @@ class Evaluation:
         level: `"lines"` compares lines. Where labels or results have none, their regions are
             taken to be lines.
         name: what to call the detector in a table or report.
+        candidates: its results with no threshold, to carry `curve` below the threshold in use.
     """
 
     def __init__(
@@ -38,28 +39,26 @@ class Evaluation:
         protocol: Protocol = "iou",
         level: Level = "words",
         name: str = "results",
+        candidates: Sequence[LabelledPhoto] | None = None,
     ) -> None:
         if level not in (known := get_args(Level)):
             raise OptionError(f"level must be one of {', '.join(known)}, not {level!r}")
-        if len(truth) != len(found):
-            raise OptionError(f"labels for {len(truth)} photos, but results for {len(found)}")
         self.photos, self.protocol, self.level, self.name = truth, protocol, level, name
-        self.overlaps = [
-            Overlaps(_regions(labels, level), _claims(results, level), protocol)
-            for labels, results in zip(truth, found, strict=True)
-        ]
+        self.overlaps = self._measure(found)
+        self._candidates = candidates
         self.credits: list[Credits] = [photo.credits() for photo in self.overlaps]
         self.score = sum((photo.score for photo in self.credits), Score())
 
     @cached_property
     def curve(self) -> dict[float, Score]:
         """The score if detections below each threshold were dropped, from the lowest threshold."""
-        scores = [region.score for photo in self.overlaps for region in photo.found]
+        overlaps = self._measure(self._candidates) if self._candidates else self.overlaps
+        scores = [region.score for photo in overlaps for region in photo.found]
         steps = np.linspace(0, 1, _CURVE_POINTS)
         # Rounded down, so that a threshold does what is claimed when typed in as it is shown.
         chosen = np.floor(np.quantile(scores or [0], steps, method="lower") * 1000) / 1000
         curve = dict.fromkeys(np.unique(chosen).tolist(), Score())
-        for photo in self.overlaps:
+        for photo in overlaps:
             own = sorted(region.score for region in photo.found)
             for _, alike in itertools.groupby(curve, key=partial(bisect_left, own)):
                 thresholds = list(alike)
@@ -97,6 +96,14 @@ class Evaluation:
             **{"name": self.name, "protocol": self.protocol, "level": self.level},
             **{"photos": len(self.photos), "labelled": score.labelled, "detected": score.detected},
         }
+
+    def _measure(self, found: Sequence[LabelledPhoto]) -> list[Overlaps]:
+        if len(found) != len(self.photos):
+            raise OptionError(f"labels for {len(self.photos)} photos, but results for {len(found)}")
+        return [
+            Overlaps(_regions(labels, self.level), _claims(results, self.level), self.protocol)
+            for labels, results in zip(self.photos, found, strict=True)
+        ]
 
     def _grouped(
         self, of_label: Callable[[Word], Key], of_detection: Callable[[Region], Key]

@@ -7,15 +7,22 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from textloc.detections import Region
 from textloc.errors import TextlocError
 from textloc.evaluation.analysis import Evaluation
+from textloc.geometry import Points
+from textloc.labels.photo import LabelledPhoto
+
+View = tuple[int, int, int, int]
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f7f7f")
 _PLOT_LEFT, _PLOT_TOP, _PLOT_SIDE = 52, 12, 360
 _PHOTO_SIDE = 900
+_CLOSEST_VIEW = 0.4
+_EXTENT = 'x="{}" y="{}" width="{}" height="{}"'
 
 
 def colour(number: int) -> str:
@@ -24,7 +31,7 @@ def colour(number: int) -> str:
 
 
 def precision_recall_chart(evaluations: Sequence[Evaluation]) -> str:
-    """A curve for each detector, with a dot at its best threshold."""
+    """A curve for each detector, with a dot at its best threshold and a ring at its own."""
     parts = []
     for step in np.linspace(0, 1, 6):
         (x, bottom), (left, y), (right, top) = _at(step, 0), _at(0, step), _at(1, 1)
@@ -41,11 +48,12 @@ def precision_recall_chart(evaluations: Sequence[Evaluation]) -> str:
     for number, evaluation in enumerate(evaluations):
         reached = (score for score in evaluation.curve.values() if score.detected)
         points = " ".join("{},{}".format(*_at(s.recall, s.precision)) for s in reached)
-        best = evaluation.curve[evaluation.best_threshold]
-        x, y = _at(best.recall, best.precision)
+        best, now = evaluation.curve[evaluation.best_threshold], evaluation.score
+        (x, y), (now_x, now_y) = _at(best.recall, best.precision), _at(now.recall, now.precision)
         parts += [
             f'<polyline class="curve" stroke="{colour(number)}" points="{points}"/>',
-            f'<circle cx="{x}" cy="{y}" r="5" fill="{colour(number)}">'
+            f'<circle class="curve" cx="{now_x}" cy="{now_y}" r="7" stroke="{colour(number)}"/>',
+            f'<circle cx="{x}" cy="{y}" r="4" fill="{colour(number)}">'
             f"<title>{escape(evaluation.name)}: {best}</title></circle>",
         ]
     frame = 'class="chart" viewBox="0 0 430 420" role="img" aria-label="Precision against recall"'
@@ -54,10 +62,12 @@ def precision_recall_chart(evaluations: Sequence[Evaluation]) -> str:
 
 def photo_pictures(evaluations: Sequence[Evaluation], index: int) -> Iterator[str]:
     """One photo with each detector's hits, misses and false alarms. Its pixels are stored once."""
-    width, height, backdrop = _backdrop(evaluations, index)
+    overlaps = (evaluation.overlaps[index] for evaluation in evaluations)
+    points = np.concatenate([r.polygon for one in overlaps for r in (*one.truth, *one.found)])
+    view, backdrop = _backdrop(evaluations[0].photos[index], points)
     for number, evaluation in enumerate(evaluations):
         yield (
-            f'<svg class="photo" viewBox="0 0 {width} {height}" role="img">'
+            f'<svg class="photo" viewBox="{" ".join(map(str, view))}" role="img">'
             + (f'<use href="#photo{index}"/>' if number else f'<g id="photo{index}">{backdrop}</g>')
             + "".join(_outlines(evaluation, index))
             + "</svg>"
@@ -69,22 +79,28 @@ def _at(recall: float, precision: float) -> tuple[float, float]:
     return round(float(x), 1), round(float(y), 1)
 
 
-def _backdrop(evaluations: Sequence[Evaluation], index: int) -> tuple[int, int, str]:
-    """The photo's size and its picture; without the photo, a blank that holds every outline."""
-    photo = evaluations[0].photos[index]
+def _backdrop(photo: LabelledPhoto, points: Points) -> tuple[View, str]:
+    """The part of the photo around `points`, and its picture: a blank if there is no photo."""
     try:
         picture = Image.fromarray(photo.load())
     except TextlocError:
-        overlaps = (evaluation.overlaps[index] for evaluation in evaluations)
-        ends = [region.box[2:] for one in overlaps for region in (*one.truth, *one.found)]
-        width, height = photo.size or np.ceil(np.max([(1, 1), *ends], axis=0) * 1.05).astype(int)
-        return width, height, f'<rect width="{width}" height="{height}" fill="#30343b"/>'
-    (width, height), encoded = picture.size, io.BytesIO()
-    picture.thumbnail((_PHOTO_SIDE, _PHOTO_SIDE))
-    picture.save(encoded, "JPEG", quality=75)
+        view = _view_around(points, photo.size or points.max(axis=0).clip(min=1) * 1.1)
+        return view, f'<rect {_EXTENT.format(*view)} fill="#30343b"/>'
+    x, y, width, height = view = _view_around(points, picture.size)
+    part, encoded = picture.crop((x, y, x + width, y + height)), io.BytesIO()
+    part.thumbnail((_PHOTO_SIDE, _PHOTO_SIDE))
+    part.save(encoded, "JPEG", quality=75)
     source = "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
-    extent = f'width="{width}" height="{height}" preserveAspectRatio="none"'
-    return width, height, f'<image {extent} href="{source}"/>'
+    return view, f'<image {_EXTENT.format(*view)} preserveAspectRatio="none" href="{source}"/>'
+
+
+def _view_around(points: Points, size: ArrayLike) -> View:
+    """Closer in where the text is small, keeping the photo's shape."""
+    whole, low, high = np.ceil(size), points.min(axis=0), points.max(axis=0)
+    extent = np.ceil(whole * np.clip(1.2 * ((high - low) / whole).max(), _CLOSEST_VIEW, 1))
+    start = np.clip((low + high - extent) / 2, 0, whole - extent)
+    x, y, width, height = map(int, (*start, *extent))
+    return x, y, width, height
 
 
 def _outlines(evaluation: Evaluation, index: int) -> Iterator[str]:
@@ -93,6 +109,7 @@ def _outlines(evaluation: Evaluation, index: int) -> Iterator[str]:
         if math.isnan(credit):
             yield _polygon(word, "ignored", "don't care")
         elif not credit:
+            yield _polygon(word, "backing", "")
             yield _polygon(word, "miss", f"miss: {word.text}" if word.text else "miss")
     for region, credit in zip(photo.found, credits.found, strict=True):
         if not math.isnan(credit):

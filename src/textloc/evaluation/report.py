@@ -56,7 +56,7 @@ def _thresholds(evaluations: Sequence[Evaluation]) -> str:
     rows = (
         [
             _name(number, one),
-            f"{one.best_threshold:g}" if len(one.curve) > 1 else "no scores",
+            "no scores" if list(one.curve) == [1] else f"{one.best_threshold:g}",
             *_percentages(one.curve[one.best_threshold]),
         ]
         for number, one in enumerate(evaluations)
@@ -64,9 +64,9 @@ def _thresholds(evaluations: Sequence[Evaluation]) -> str:
     table = _table(["Detector", "Best threshold", "Precision", "Recall", "F"], rows)
     return f"""<h2>Precision and recall</h2>
 <div class="beside">{charts.precision_recall_chart(evaluations)}<div>{table}
-<p>Each curve drops the detections that score below a rising threshold, starting from all that the
-detector returned. The dot marks the highest F. That threshold is chosen on these photos, so check
-it on others.</p></div></div>"""
+<p>Each curve drops the detections that score below a rising threshold. The dot marks the highest F,
+and the ring the threshold in use. The best threshold is chosen on these photos, so check it on others.
+The network takes it as <code>--min-score</code>.</p></div></div>"""
 
 
 def _heights(evaluations: Sequence[Evaluation]) -> str:
@@ -109,7 +109,7 @@ def _worst_photos(evaluations: Sequence[Evaluation]) -> str:
     if not cards:
         return "<h2>Worst photos</h2><p>No photo has a miss or a false alarm.</p>"
     return f"""<h2>Worst photos</h2>
-<p>The photos with the most errors. Point at an outline for its text or score.
+<p>The photos with the most errors, cut to their text. Point at an outline for its text or score.
 <span class="key hit">hit</span> <span class="key miss">miss</span>
 <span class="key alarm">false alarm</span> <span class="key ignored">don't care</span></p>
 <div class="{"gallery" if len(evaluations) == 1 else "comparison"}">{cards}</div>"""

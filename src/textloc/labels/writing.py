@@ -37,19 +37,21 @@ def write_labels(
     format: LabelFormat,
     *,
     submission: bool | None = None,
+    overwrite: bool = False,
     inputs: Iterable[StrPath] = (),
 ) -> None:
     """Write labels or results, naming the photos relative to what is written.
 
     Args:
         destination: a file; or, for a format with a file for each photo, a folder or a `.zip`.
-            Label files that are already in a folder are never changed.
         submission: whether ICDAR files are results (`res_*.txt`) or ground truth (`gt_*.txt`).
             By default, a detector's words are results.
+        overwrite: replace label files that are already in the folder, which is otherwise an error.
         inputs: files that must not be written over, besides the photos.
     """
     photos, destination = _prepared(photos, format), Path(destination)
-    refuse_to_overwrite([destination], [*inputs, *(photo.image for photo in photos)])
+    inputs = [*inputs, *(photo.image for photo in photos)]
+    refuse_to_overwrite([destination], inputs)
     if format in ONE_FILE_FORMATS:
         _save(destination, labels_text(photos, format, folder=destination.parent))
         return
@@ -64,7 +66,8 @@ def write_labels(
             for name, text in files.items():
                 archive.writestr(_encode(name).decode(), _encode(text), zipfile.ZIP_DEFLATED)
     else:
-        _save_in_folder(destination, files)
+        refuse_to_overwrite((destination / name for name in files), inputs)
+        _save_in_folder(destination, files, overwrite)
 
 
 def labels_text(
@@ -161,16 +164,16 @@ def _refuse_clashes(
         owners[key] = photo.image
 
 
-def _save_in_folder(folder: Path, files: Mapping[str, str]) -> None:
-    """Files of these names may be someone's own labels, so only new ones are written."""
+def _save_in_folder(folder: Path, files: Mapping[str, str], overwrite: bool) -> None:
+    """Files of these names may be someone's own labels, so they are all checked first."""
     if folder.exists() and not folder.is_dir():
         raise OutputError(f"{folder}: this format needs a folder or a .zip, and this is a file")
     new = {}
     for name, text in files.items():
-        if not (path := folder / name).exists():
+        if not (path := folder / name).exists() or overwrite:
             new[path] = text
         elif path.read_bytes() != _encode(text):
-            raise OutputError(f"{path}: other labels are already here; choose an empty folder")
+            raise OutputError(f"{path}: other labels are here; replace them with --overwrite")
     for path, text in new.items():
         _save(path, text)
 

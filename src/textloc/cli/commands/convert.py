@@ -21,6 +21,7 @@ def command(
             "a folder or .zip for the others.",
         ),
     ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
     images: ImagesOption = None,
     submission: Annotated[
         bool | None,
@@ -45,13 +46,19 @@ def command(
       textloc convert gt.zip --images set/images --format yolo-obb --output set/labels
       textloc convert found.jsonl --format icdar2015 --submission --output submit.zip
     """
+    from textloc.errors import OutputError
     from textloc.labels import label_files, labels_text, read_labels, write_labels
 
+    if output and output.is_file() and not overwrite:
+        raise OutputError(f"{output}: exists; replace it with --overwrite")
     photos = read_labels(labels, images=images, need_photos=False, frame=frame)
     if output is None:
         print(labels_text(photos, format), end="")
     else:
-        write_labels(photos, output, format, submission=submission, inputs=label_files(labels))
+        inputs = label_files(labels)
+        write_labels(
+            photos, output, format, submission=submission, overwrite=overwrite, inputs=inputs
+        )
         say(
             f"Wrote {sum(len(p.words) for p in photos)} regions of {len(photos)} photos to {output}"
         )

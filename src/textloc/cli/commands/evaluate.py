@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 from typer import Argument, Option
 
 from textloc.cli.console import printable, progress, say
-from textloc.cli.options import DeviceOption, ImagesOption, ThreadsOption
+from textloc.cli.options import DeviceOption, ImagesOption, MinScoreOption, ThreadsOption
 from textloc.evaluation.names import Level, Protocol
 from textloc.options import Effort, MethodName, Preset
 
@@ -40,6 +40,7 @@ def command(
     presets: Annotated[
         list[str] | None, _repeatable("--preset", Preset, "A preset of mser-elm or surf-svm.")
     ] = None,
+    min_score: MinScoreOption = None,
     protocol: Annotated[Protocol, Option(help="The rules for a match.")] = "iou",
     level: Annotated[Level, Option(help="What the labels outline.")] = "words",
     images: ImagesOption = None,
@@ -64,30 +65,30 @@ def command(
       textloc evaluate gt.zip --images photos --method net --method mser-elm
     """
     from textloc.evaluation import Evaluation, write_report
-    from textloc.evaluation.contenders import detect_all, load_detectors
+    from textloc.evaluation.contenders import evaluate_detectors, load_detectors
     from textloc.files import refuse_to_overwrite
     from textloc.labels import label_files, read_with_results
 
     results = results or []
     choices: list[Any] = [methods or [], models or [], efforts or [], presets or []]
-    detecting = any(choices) or not results
+    detecting = any(choices) or min_score is not None or not results
     truth, found = read_with_results(labels, results, images=images, need_photos=detecting)
-    names = [str(path) for path in results]
     if report:
         sources = (file for path in (labels, *results) for file in label_files(path))
         refuse_to_overwrite([report], [*sources, *(models or []), *(p.image for p in truth)])
-    for name, photos in zip(names, found, strict=True):
-        if left_out := sum(not photo.detected for photo in photos):
-            say(f"{name} leaves out {left_out} of {len(truth)} photos; they have no detections")
-    if detecting:
-        detectors = load_detectors(*choices, threads=threads, device=device)
-        found += detect_all(detectors.values(), progress(truth, "Detecting"))
-        names += detectors
 
-    evaluations = [
-        Evaluation(truth, photos, protocol, level, name)
-        for name, photos in zip(names, found, strict=True)
-    ]
+    evaluations = []
+    for path, photos in zip(results, found, strict=True):
+        if left_out := sum(not photo.detected for photo in photos):
+            say(f"{path} leaves out {left_out} of {len(truth)} photos; they have no detections")
+        evaluations.append(Evaluation(truth, photos, protocol, level, str(path)))
+    if detecting:
+        detectors = load_detectors(*choices, min_score=min_score, threads=threads, device=device)
+        watched = progress(truth, "Detecting")
+        evaluations += evaluate_detectors(
+            detectors, watched, protocol, level, whole_curve=bool(report)
+        )
+
     if as_json:
         print("\n".join(json.dumps(one.to_dict()) for one in evaluations))
     else:

@@ -23,8 +23,10 @@ from textloc.labels.entries import (
     pairs,
 )
 
-_SEPARATOR = r"(?:\s*[,;]\s*|\s+)"
-SIGNATURE = re.compile(rf"(?:^|\r)[ \t]*(?:{NUMBER}{_SEPARATOR}){{3}}{NUMBER}".encode(), re.M)
+SIGNATURE = re.compile(rf"(?:^|\r)[ \t]*(?:{NUMBER}[,; \t]+){{3}}{NUMBER}".encode(), re.M)
+_SEPARATORS = (r"\s*,\s*", r"\s+", r"\s*;\s*")
+# A spreadsheet pads short rows with separators.
+_PADDING = ",; \t"
 _PREFIX = re.compile(r"(^|/)(gt|res)_(?=[^/]+$)", re.I)
 _SCORE = re.compile(r"(0(?:\.\d*)?|1(?:\.0*)?|\.\d+|\d(?:\.\d+)?e-\d+)\s*(?:,(.*))?")
 _ESCAPE = re.compile(r'\\(["\\])')
@@ -46,17 +48,16 @@ class Dialect:
         rows: list[str] = []
         for document in documents:
             with document.parsing():
-                rows += document.rows()
+                rows += _rows(document)
             if len(rows) >= _SAMPLE_ROWS:
                 break
 
         def most(test: Callable[[str], object], among: Sequence[str]) -> bool:
             return bool(among) and 2 * sum(bool(test(text)) for text in among) >= len(among)
 
-        boxes = not most(_row_pattern(6).fullmatch, rows)
-        matches = map(_row_pattern(4 if boxes else 8).fullmatch, rows)
-        tails = [match["rest"] or "" for match in matches if match]
-        if len(tails) > 1 and all(map(_row_pattern(4).fullmatch, tails)):
+        boxes = not most(lambda row: _split(row, 6), rows)
+        tails = [fields[-1] for row in rows if (fields := _split(row, 4 if boxes else 8))]
+        if len(tails) > 1 and all(_split(tail, 4) for tail in tails):
             raise LabelError(f"{documents[0].path}: more than four corners on a line is not ICDAR")
         prefix = _prefix(documents[0])
         decimals = all(map(_SCORE.fullmatch, tails)) and any("." in tail for tail in tails)
@@ -64,7 +65,7 @@ class Dialect:
         return cls(boxes, not boxes and most(_starts_with_script, tails), scores)
 
     def read(self, document: Document) -> Iterator[Entry]:
-        words = [self._word(row) for row in document.rows()]
+        words = [self._word(row) for row in _rows(document)]
         name, detected = _PREFIX.sub(r"\1", document.stem), _prefix(document) == "res"
         yield Entry.at(document, [name], words, frame="stored", detected=detected)
 
@@ -80,10 +81,10 @@ class Dialect:
         return "".join(f"{row}\r\n" for row in rows)
 
     def _word(self, row: str) -> Word:
-        if not (match := _row_pattern(4 if self.boxes else 8).fullmatch(row)):
+        if not (parts := _split(row, 4 if self.boxes else 8)):
             expected = "xmin, ymin, xmax, ymax" if self.boxes else "the x and y of four corners"
             raise ValueError(f"expected {expected}, not {row[:80]!r}")
-        *fields, text = match.groups("")
+        *fields, text = parts
         numbers, script, score = [float(field) for field in fields], "None", "1"
         if self.scores:
             if not (scored := _SCORE.fullmatch(text)):
@@ -93,8 +94,10 @@ class Dialect:
             script, comma, text = text.partition(",")
             if not comma:
                 raise ValueError("expected a script, a comma and the text after the corners")
-        if len(text := text.strip()) > 1 and text[0] == text[-1] == '"':
-            text = text[1:-1] if self.scripts else _ESCAPE.sub(r"\1", text[1:-1])
+        bare = text.strip(_PADDING)
+        if len(bare) > 1 and bare[0] == bare[-1] == '"':
+            text = bare[1:-1] if self.scripts else _ESCAPE.sub(r"\1", bare[1:-1])
+        text = DONT_CARE if text.strip(_PADDING) == DONT_CARE else text.strip()
         points = corners(*numbers) if self.boxes else pairs(numbers)
         return make_word(points, text, None if script == "None" else script.strip(), score=score)
 
@@ -108,8 +111,8 @@ class Dialect:
         text = DONT_CARE if word.ignore else one_line(word.text if word.text != DONT_CARE else "")
         if self.scripts:
             script = word.script if _starts_with_script(f"{word.script},") else "None"
-            return f'{script},"{text}"' if text.startswith('"') else f"{script},{text}"
-        if self.boxes or text.startswith('"') or "," in text or _row_pattern(4).fullmatch(text):
+            return f'{script},"{text}"' if '"' in text else f"{script},{text}"
+        if self.boxes or '"' in text or "," in text or _split(text, 4):
             return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
         return text
 
@@ -124,10 +127,21 @@ def _prefix(document: Document) -> str:
     return match[2].lower() if match else ""
 
 
+def _rows(document: Document) -> Iterator[str]:
+    return (row for row in document.rows() if row.strip(_PADDING))
+
+
+def _split(row: str, numbers: int) -> tuple[str, ...] | None:
+    """So many leading numbers and the rest. One separator must serve, or `1,5;2` would be three."""
+    for separator in _SEPARATORS:
+        if match := _row_pattern(numbers, separator).fullmatch(row):
+            return match.groups("")
+    return None
+
+
 @cache
-def _row_pattern(numbers: int) -> re.Pattern[str]:
-    leading = _SEPARATOR.join([f"({NUMBER})"] * numbers)
-    return re.compile(rf"{leading}(?:{_SEPARATOR}(?P<rest>.*))?")
+def _row_pattern(numbers: int, separator: str) -> re.Pattern[str]:
+    return re.compile(separator.join([f"({NUMBER})"] * numbers) + f"(?:{separator}(.*))?")
 
 
 def _starts_with_script(text: str) -> bool:

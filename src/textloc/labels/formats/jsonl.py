@@ -45,8 +45,8 @@ def _lines(record: dict[str, Any], words: Sequence[Word]) -> list[Line]:
         return []
     members: list[list[Word]] = [[] for _ in lines]
     for word, item in zip(words, record["words"], strict=True):
-        if (number := item["line"]) not in range(len(lines)):
-            raise ValueError(f"a word is in line {number!r}, but there are {len(lines)} lines")
+        if (number := int(item["line"])) not in range(len(lines)):
+            raise ValueError(f"a word is in line {number}, but there are {len(lines)} lines")
         members[number].append(word)
     return [
         clockwise(Line(line["polygon"], line.get("score", 1.0), tuple(own)))

@@ -11,7 +11,7 @@ from textloc.labels.documents import Document
 from textloc.labels.entries import DONT_CARE, Entry, make_word, one_line, rounded
 from textloc.labels.photo import LabelledPhoto
 
-SIGNATURE = re.compile(rb'\t *\[\s*(\]|\{\s*")')
+SIGNATURE = re.compile(rb'\t *\[\s*([\[\]]|\{\s*")')
 _DONT_CARE_TEXTS = (DONT_CARE, "*")
 
 
@@ -33,7 +33,9 @@ def write(photos: Sequence[LabelledPhoto]) -> str:
     return "".join(rows)
 
 
-def _word(item: dict[str, Any]) -> Word:
+def _word(item: Any) -> Word:
+    if isinstance(item, list):  # PaddleOCR's detector writes bare outlines.
+        return make_word(item)
     text = item.get("transcription")
     text = DONT_CARE if text in _DONT_CARE_TEXTS else text
     return make_word(item["points"], text, item.get("script"), score=item.get("score", 1.0))
