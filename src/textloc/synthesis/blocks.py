@@ -17,6 +17,7 @@ from textloc.synthesis.lettering import Lettering
 from textloc.synthesis.scripts import Script, clusters
 
 SOLID = np.full((1, 1), 255, np.uint8)
+_LEAST_GAP = 2.5  # Pixels between words. Less would not survive the camera.
 
 
 class Stamp(NamedTuple):
@@ -124,7 +125,8 @@ class Pen:
                 misfits.append(word)
             else:
                 row.append(word)
-                x = word.box[2] + self.space * self.em * max(self.stretch, self.stretch**0.5)
+                gap = self.space * self.em * max(self.stretch, self.stretch**0.5)
+                x = word.box[2] + max(gap, _LEAST_GAP)
         return row or [min(misfits, key=lambda word: word.box[2])]
 
 
