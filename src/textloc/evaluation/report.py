@@ -65,8 +65,8 @@ def _thresholds(evaluations: Sequence[Evaluation]) -> str:
     return f"""<h2>Precision and recall</h2>
 <div class="beside">{charts.precision_recall_chart(evaluations)}<div>{table}
 <p>Each curve drops the detections that score below a rising threshold. The dot marks the highest F,
-and the ring the threshold in use. The best threshold is chosen on these photos, so check it on others.
-The network takes it as <code>--min-score</code>.</p></div></div>"""
+and the ring the threshold in use. The best threshold is chosen on these photos, so check it on
+others. The network takes it as <code>--min-score</code>.</p></div></div>"""
 
 
 def _heights(evaluations: Sequence[Evaluation]) -> str:
