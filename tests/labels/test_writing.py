@@ -140,13 +140,19 @@ def test_labels_already_in_a_folder_are_not_replaced(tmp_path):
     assert read_labels(tmp_path / "b.json")[0].words[0].text == "Open"
 
 
-@pytest.mark.parametrize(
-    ("format", "names"),
-    [("yolo", ["a.jpg", "a.png"]), ("mlt", ["x/a.jpg", "y/a.jpg"]), ("yolo", ["classes.jpg"])],
-)
-def test_two_photos_never_share_a_file(tmp_path, format, names):
+@pytest.mark.parametrize("format", ["icdar2015", "voc", "labelme"])
+@pytest.mark.parametrize("names", [["a.jpg", "a.png"], ["x/a.jpg", "y/a.jpg"]])
+def test_namesakes_keep_their_own_labels(tmp_path, format, names):
+    photos = [photo_in(tmp_path / "images", name, [WORD] * n) for n, name in enumerate(names, 1)]
+    write_labels(photos, tmp_path / "out", format)
+    loaded = {photo.image.resolve(): len(photo.words) for photo in read_labels(tmp_path / "out")}
+    assert loaded == {photo.image.resolve(): len(photo.words) for photo in photos}
+
+
+@pytest.mark.parametrize("names", [["a.jpg", "a.png"], ["classes.jpg"]])
+def test_two_photos_never_share_a_yolo_file(tmp_path, names):
     with pytest.raises(OutputError, match="would share"):
-        write_labels([photo_in(tmp_path, name) for name in names], tmp_path / "out", format)
+        write_labels([photo_in(tmp_path, name) for name in names], tmp_path / "out", "yolo")
 
 
 def test_formats_without_pages_refuse_them(tmp_path):

@@ -103,12 +103,12 @@ def _prepared(photos: Iterable[LabelledPhoto], format: str) -> list[LabelledPhot
 def _files_for_each(
     photos: Sequence[LabelledPhoto], format: str, destination: Path, zipped: bool
 ) -> dict[str, str]:
-    """Sub-folders are mirrored from the photos' common parent."""
     suffix, write = _PER_PHOTO[format]
-    paths = [Path(os.path.abspath(photo.image)) for photo in photos]  # noqa: PTH100 (keeps links)
-    root = os.path.commonpath({path.parent for path in paths}) if paths else ""
-    names = [path.relative_to(root).with_suffix(suffix) for path in paths]
-    companions = yolo.CLASS_LIST if format.startswith("yolo") else {}
+    paths, for_yolo = _mirrored(photos), format.startswith("yolo")
+    # YOLO finds a label file only by the photo's stem.
+    stems = [path.with_suffix("") for path in paths] if for_yolo else _distinct_stems(paths)
+    names = [Path(f"{stem}{suffix}") for stem in stems]
+    companions = yolo.CLASS_LIST if for_yolo else {}
     _refuse_clashes(photos, names, companions)
     home = (destination.parent if zipped else destination).resolve()
     files = {
@@ -128,10 +128,31 @@ def _icdar_files(
         scripts=format == "mlt" and not submission,
         scores=format == "mlt" and submission,
     )
-    names = [f"{'res' if submission else 'gt'}_{photo.image.stem}.txt" for photo in photos]
+    # The competition wants no folders, so they appear only where names would clash without them.
+    stems = [Path(photo.image.stem) for photo in photos]
+    stems = stems if _distinct(stems) else _distinct_stems(_mirrored(photos))
+    prefix = "res" if submission else "gt"
+    names = [stem.with_name(f"{prefix}_{stem.name}.txt").as_posix() for stem in stems]
     _refuse_clashes(photos, names)
     write = partial(dialect.write, submission=submission)
     return {name: write(_stored(photo).words) for name, photo in zip(names, photos, strict=True)}
+
+
+def _mirrored(photos: Sequence[LabelledPhoto]) -> list[Path]:
+    """Each photo's path from their common parent."""
+    paths = [Path(os.path.abspath(photo.image)) for photo in photos]  # noqa: PTH100 (keeps links)
+    root = os.path.commonpath({path.parent for path in paths}) if paths else ""
+    return [path.relative_to(root) for path in paths]
+
+
+def _distinct_stems(paths: list[Path]) -> list[Path]:
+    """The paths without their suffixes, unless only those tell some of them apart."""
+    stems = [path.with_suffix("") for path in paths]
+    return stems if _distinct(stems) else paths
+
+
+def _distinct(paths: Sequence[Path]) -> bool:
+    return len({str(path).casefold() for path in paths}) == len(paths)
 
 
 def _stored(photo: LabelledPhoto) -> LabelledPhoto:
