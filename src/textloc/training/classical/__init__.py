@@ -1,0 +1,74 @@
+"""Fitting mser-elm and surf-svm to labelled photos."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from textloc.errors import ModelError, OptionError
+from textloc.files import StrPath, refuse_to_overwrite
+from textloc.labels import LabelledPhoto
+from textloc.learning import StoredModel, write_model
+from textloc.methods.classical.method import FEATURES_VERSION
+from textloc.options import Options
+from textloc.training.classical.examples import Job
+
+# Every photo's candidates are held in memory, at about 0.8 MB a photo.
+MOST_PHOTOS = 3000
+
+
+def train(
+    method: str,
+    training: Sequence[LabelledPhoto],
+    validation: Sequence[LabelledPhoto],
+    output: StrPath,
+    *,
+    preset: str = "default",
+    seed: int = 0,
+    report: Callable[[str], None] = print,
+    **search: Any,
+) -> StoredModel:
+    """Fit a model and write it to `output`. Twenty photos are enough to start with.
+
+    Args:
+        method: "mser-elm" or "surf-svm".
+        training: photos with their words outlined; photos without text help too.
+        validation: other photos, which set the threshold and give the score that is reported.
+        report: takes a line of progress at a time.
+        search: for surf-svm, changes to its `BlobSearch`, such as `variant="grey"`.
+    """
+    if Options(method, preset=preset).method == "net" or (search and method != "surf-svm"):  # type: ignore[arg-type]
+        raise OptionError(f"{method} cannot be trained with these options here")
+    refuse_to_overwrite([output], [photo.image for photo in (*training, *validation)])
+    if all(word.ignore for photo in training for word in photo.words):
+        raise ModelError("the training photos have no labelled words")
+    random = np.random.default_rng(seed)
+    if len(training) > MOST_PHOTOS:
+        report(f"using {MOST_PHOTOS} of the {len(training)} training photos, drawn at random")
+        training = [training[i] for i in np.sort(random.permutation(len(training))[:MOST_PHOTOS])]
+
+    job = Job(training, validation, random, report)
+    if method == "mser-elm":
+        from textloc.training.classical import mser_elm
+
+        model = mser_elm.fit_paper(job) if preset == "paper" else mser_elm.fit_default(job)
+    else:
+        from textloc.training.classical import surf_svm
+
+        model = (surf_svm.fit_paper if preset == "paper" else surf_svm.fit_default)(job, **search)
+
+    sets = Counter(photo.image.absolute().parent.parent.name for photo in training)
+    model = replace(
+        model,
+        settings={"preset": preset, "features": FEATURES_VERSION, **model.settings},
+        provenance={
+            "training_photos": dict(sets),
+            "validation_photos": len(validation),
+            "seed": seed,
+            **model.provenance,
+        },
+    )
+    write_model(output, model)
+    return model
