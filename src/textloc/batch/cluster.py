@@ -16,11 +16,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from textloc.batch.delegating import detecting_worker, perform_on
 from textloc.batch.local_ray import private_cluster
 from textloc.batch.records import Record
 from textloc.batch.settings import Settings, fingerprint
 from textloc.batch.tasks import Task
-from textloc.batch.worker import Worker, unwrap, wrap
+from textloc.batch.worker import unwrap, wrap
 from textloc.errors import MissingRequirementError, TextlocError
 from textloc.options import Options
 
@@ -38,11 +39,11 @@ class ChunkWorker:
             self._folder = tempfile.TemporaryDirectory()
             options = replace(options, model=(path := Path(self._folder.name, options.model.name)))
             path.write_bytes(model)
-        self._worker = Worker(options, settings)
+        self._worker = detecting_worker(options, settings)
 
     def __call__(self, chunks: Mapping[str, Any]) -> dict[str, list[str]]:
         tasks = [Task(*fields) for chunk in chunks["tasks"] for fields in json.loads(chunk)]
-        return {"results": [wrap(lambda: [self._worker.perform(task) for task in tasks])]}
+        return {"results": [wrap(lambda: [perform_on(self._worker, task) for task in tasks])]}
 
 
 def run_on_ray(

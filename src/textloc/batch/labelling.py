@@ -34,19 +34,3 @@ def rehearse(photos: Sequence[str], output: Path, format: LabelFormat) -> None:
         blank = [LabelledPhoto(Path(p), size=(1, 1), detected=True, missing=True) for p in photos]
         with tempfile.TemporaryDirectory() as folder:
             write_labels(blank, Path(folder, "rehearsal.zip"), format)
-
-
-def save_labels(
-    records: Iterable[Record], output: Path, format: LabelFormat, *, overwrite: bool
-) -> None:
-    """Write the labels. In a folder, files of the same names are replaced only if `overwrite`."""
-    if not (overwrite and is_folder(output, format)):
-        write_labels(labelled(records), output, format)
-        return
-    # Beside the output, so that the paths to the photos hold there too.
-    with tempfile.TemporaryDirectory(prefix=".", dir=output.resolve().parent) as staging:
-        write_labels(labelled(records), staging, format)
-        for file in [path for path in Path(staging).rglob("*") if path.is_file()]:
-            target = output / file.relative_to(staging)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(target)

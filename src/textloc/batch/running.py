@@ -11,7 +11,7 @@ from textloc.batch import locations
 from textloc.batch.pictures import picture_places
 from textloc.batch.records import Record, failure
 from textloc.batch.sources import Identities, gather
-from textloc.batch.tasks import Task, perform
+from textloc.batch.tasks import Task, perform, usable_cores
 from textloc.errors import OptionError, OutputError, require_extra
 from textloc.files import StrPath, refuse_to_overwrite
 from textloc.labels.names import FORMATS, LabelFormat
@@ -64,7 +64,7 @@ class Batch:
         self._ray, self._overwrite, self._threads = ray, overwrite, threads
         self._options = Options(
             model=None if model is None else Path(model),
-            threads=_cores() if threads is None else threads,
+            threads=usable_cores() if threads is None else threads,
             **options,
         )
         asked = {"draw": draw, "explain": explain}
@@ -115,6 +115,7 @@ class Batch:
         """Other formats are made at the end, from a journal that lasts until then."""
         from textloc.batch import labelling
         from textloc.batch.journals import FileJournal
+        from textloc.labels import write_labels
 
         labelling.rehearse(self.photos, output, format)
         if output.is_file() and output.stat().st_size and not self._overwrite:
@@ -124,7 +125,7 @@ class Batch:
         journal = FileJournal(path, self._settings())
         summary = self._fill(journal, format, resume, watch)
         records = journal.records() if path.exists() else ()
-        labelling.save_labels(records, output, format, overwrite=self._overwrite)
+        write_labels(labelling.labelled(records), output, format, overwrite=self._overwrite)
         journal.delete()
         return summary
 
@@ -176,7 +177,7 @@ class Batch:
 
             yield from run_on_ray(tasks, count, self._options, self._ray, self._threads)
         elif len(self) > 1:
-            from textloc.batch.pool import run_in_pool
+            from textloc.batch.delegating import run_in_pool
 
             yield from run_in_pool(tasks, count, self._options)
         else:
@@ -195,9 +196,3 @@ class Batch:
 
         pictures = {kind: kind in self._folders for kind in ("draw", "explain")}
         return fingerprint(self._options) | pictures
-
-
-def _cores() -> int:
-    import cv2
-
-    return cv2.getNumberOfCPUs()

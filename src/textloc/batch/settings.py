@@ -16,7 +16,8 @@ _SHIPPED_MODELS = Path(__file__).parents[1] / "models"
 
 def fingerprint(options: Options) -> Settings:
     """The options that change results. A model counts by its content, wherever it is kept."""
-    shipped = (path for path in _SHIPPED_MODELS.rglob("*") if path.suffix in (".onnx", ".npz"))
+    files = _SHIPPED_MODELS.glob(f"{options.method}*")
+    shipped = (path for path in files if path.suffix in (".onnx", ".npz"))
     digest = hashlib.sha256()
     for model in [options.model] if options.model else sorted(shipped):
         try:

@@ -43,6 +43,13 @@ def perform(task: Task, detector: Detector) -> list[Record]:
         return failure(task.name, f"detection failed ({type(error).__name__}: {error})")
 
 
+def usable_cores() -> int:
+    """OpenCV's count, which honours both the affinity mask and a container's CPU quota."""
+    import cv2
+
+    return cv2.getNumberOfCPUs()
+
+
 def _pages(task: Task, detector: Detector) -> Iterator[Record]:
     image = locations.read(task.source) if locations.is_uri(task.source) else task.source
     for page, pixels in load_pages(image):
