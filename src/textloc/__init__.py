@@ -1,5 +1,6 @@
 """Find the text in photos and video, in any script, on an ordinary CPU."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,12 @@ if TYPE_CHECKING:
     from textloc.detections import Word as Word
     from textloc.detector import Detector as Detector
     from textloc.detector import detect as detect
+    from textloc.extraction import stroke_mask as stroke_mask
+    from textloc.training.teaching import teach as teach
+
+# Otherwise onnxruntime, once imported, writes a device id under the home folder and reports to
+# Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that `textloc --help` loads neither NumPy nor OpenCV.
 _HOMES = {
@@ -20,7 +27,7 @@ _HOMES = {
     "Word": "detections",
     "detect": "detector",
     "stroke_mask": "extraction",
-    "teach": "teaching",
+    "teach": "training.teaching",
 }
 __all__ = ["TextlocError", *_HOMES]
 

@@ -82,7 +82,7 @@ def best_quad(polygon: Points) -> Points:
 
 
 def enclose(polygons: Sequence[Points]) -> Points:
-    """One ribbon around the words of a line, given in reading order: a rectangle unless it bends."""
+    """One ribbon around the words of a line, in reading order: a rectangle unless it bends."""
     if len(polygons) == 1:
         return polygons[0]
     tops, bottoms = zip(*map(ribbon_edges, polygons), strict=True)

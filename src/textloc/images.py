@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import cv2
 import numpy as np
 import pi_heif
 from numpy.typing import NDArray
@@ -27,6 +28,8 @@ IMAGE_SUFFIXES = frozenset(
 )
 # Pillow knows more formats, but would hand some of them (EPS) to another program.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "PPM", "JPEG2000")
+# For each EXIF orientation, OpenCV's flip code. From 5 on, the flip follows a transposition.
+_FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 
 pi_heif.register_heif_opener()
 # Pillow's own guard is process-wide, and would refuse photos that are within our limit.
@@ -42,7 +45,7 @@ def load_image(source: ImageSource) -> Pixels:
     if isinstance(source, np.ndarray):
         return _array_pixels(source)
     with open_image(source) as image:
-        return upright_pixels(image)
+        return _decode(image, source)
 
 
 def load_pages(source: ImageSource) -> Iterator[tuple[int | None, Pixels]]:
@@ -56,7 +59,7 @@ def load_pages(source: ImageSource) -> Iterator[tuple[int | None, Pixels]]:
             if count > 1:
                 image.seek(page)
                 _check_size(image.size, _name(source))
-            yield (page if count > 1 else None), upright_pixels(image)
+            yield (page if count > 1 else None), _decode(image, source)
 
 
 @contextmanager
@@ -74,9 +77,9 @@ def open_image(source: ImageSource) -> Iterator[Image.Image]:
     except TextlocError:
         raise
     except UnidentifiedImageError as error:
-        cause = "it is empty" if _is_empty(source) else "not an image, or its header is damaged"
+        cause = "it is empty" if _is_empty(source) else "not an image, or damaged or cut short"
         raise ImageError(f"{name}: {cause}") from error
-    except Image.DecompressionBombError as error:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise ImageError(f"{name}: more than the limit of 250 megapixels") from error
     except Exception as error:  # Decoders report damage by many exception types.
         cause = getattr(error, "strerror", None) or f"damaged or cut short ({str(error).strip()})"
@@ -92,6 +95,26 @@ def upright_pixels(image: Image.Image) -> Pixels:
         return _array_pixels(_stretch_to_8_bits(np.asarray(image)))
     mode = "RGBA" if image.has_transparency_data else "RGB"
     return _array_pixels(np.asarray(image if image.mode == mode else image.convert(mode)))
+
+
+def _decode(image: Image.Image, source: ImageSource) -> Pixels:
+    """As `upright_pixels`. A colour JPEG that we opened takes a third of the time and memory."""
+    if image is source or image.format not in ("JPEG", "MPO") or image.mode != "RGB":
+        return upright_pixels(image)
+    # Pillow decodes into our array, at four bytes a pixel, and we close the gaps in place.
+    width, height = image.size
+    padded = np.empty((height, width, 4), np.uint8)
+    image.im = ours = Image.frombuffer("RGBX", image.size, padded, "raw", "RGBX", 0, 1).im
+    image.load()
+    if image.im is not ours:
+        return upright_pixels(image)
+    pixels = padded.reshape(-1)[: height * width * 3].reshape(height, width, 3)
+    for top in range(0, height, step := 2**16 // width + 1):
+        pixels[top : top + step] = cv2.cvtColor(padded[top : top + step], cv2.COLOR_RGBA2RGB)
+    orientation = image.getexif().get(ExifTags.Base.Orientation)
+    if orientation in (5, 6, 7, 8):
+        pixels = cv2.transpose(pixels)
+    return cv2.flip(pixels, _FLIPS[orientation], pixels) if orientation in _FLIPS else pixels
 
 
 def _name(source: object) -> str:

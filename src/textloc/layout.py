@@ -10,7 +10,7 @@ import shapely
 from numpy.typing import NDArray
 
 from textloc.detections import Detections, Line, Word
-from textloc.geometry import ribbon_edges
+from textloc.geometry import Points, ribbon_edges
 
 # Limits on two neighbours in a line. Distances are in word heights.
 _WIDEST_GAP, _DEEPEST_OVERLAP, _GREATEST_STEP = 1.5, 0.7, 0.5
@@ -24,34 +24,33 @@ _PROSE_LINE_LENGTH = 5.0
 
 def arrange(words: Sequence[Word], width: int, height: int) -> Detections:
     """Words in any order, as the `Detections` of an image of that size."""
-    return Detections(tuple(reading_order(link_lines(words))), width, height)
+    linked = chains([word.polygon for word in words])
+    lines = [Line.of([words[index] for index in chain]) for chain in linked]
+    return Detections(tuple(reading_order(lines)), width, height)
 
 
-def link_lines(words: Sequence[Word]) -> list[Line]:
-    """Chain each word to the one that starts where it ends, at any angle."""
+def chains(polygons: Sequence[Points]) -> list[list[int]]:
+    """The indices of each line's words: each is chained to the one that starts where it ends."""
     following: dict[int, int] = {}
     followers: set[int] = set()
     # Each end of a chain knows the other, so that text round a full circle is not closed up.
-    other_end = list(range(len(words)))
-    for first, second in _possible_links(words) if len(words) > 1 else ():
+    other_end = list(range(len(polygons)))
+    for first, second in _possible_links(polygons) if len(polygons) > 1 else ():
         if first not in following and second not in followers and other_end[first] != second:
             following[first] = second
             followers.add(second)
             head, tail = other_end[first], other_end[second]
             other_end[head], other_end[tail] = tail, head
-    lines = []
-    for start in range(len(words)):
-        if start not in followers:
-            chain = [start]
-            while chain[-1] in following:
-                chain.append(following[chain[-1]])
-            lines.append(Line.of([words[index] for index in chain]))
+    lines = [[start] for start in range(len(polygons)) if start not in followers]
+    for line in lines:
+        while line[-1] in following:
+            line.append(following[line[-1]])
     return lines
 
 
-def _possible_links(words: Sequence[Word]) -> list[list[int]]:
+def _possible_links(polygons: Sequence[Points]) -> list[list[int]]:
     """Pairs of a word and one that could follow it, the closest fit first."""
-    edges = [ribbon_edges(word.polygon) for word in words]
+    edges = map(ribbon_edges, polygons)
     tips = np.array([[edge[[0, 1, -2, -1]] for edge in pair] for pair in edges]) @ [1, 1j]
     middles, heights = tips.mean(axis=1), np.abs(tips[:, 1] - tips[:, 0]).clip(1e-6)
     start, end = middles[:, 0], middles[:, 3]

@@ -29,8 +29,9 @@ def curved_outline(points: Complex, shape: NDArray[np.float32], direction: compl
     for end, sign in ((0, -1), (-1, 1)):
         outwards = sign * tangent[end]
         reach = ((points[members[end]] - middle[end]) * np.conj(outwards)).real.max()
-        middle[end] += outwards * (reach + maps.CORE_STRIDE / 2 + maps.core_inset(height[end]))
-    down = 0.5j * tangent * height
+        margin = maps.core_inset(height[end]) + maps.END_ROOM * height[end]
+        middle[end] += outwards * (reach + maps.CORE_STRIDE / 2 + margin)
+    down = 0.5j * tangent * height * maps.ROOMY_HEIGHT
     return ribbon(middle - down, middle + down)
 
 

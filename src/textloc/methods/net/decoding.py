@@ -25,7 +25,8 @@ class Candidate:
     polygon: Points
     score: float
     seen_height: float
-    features: NDArray[np.float32]
+    evidence: Floats  # how clean its core and shape are
+    features: NDArray[np.float32]  # the network's own, averaged over the core
 
 
 class _Patches:
@@ -61,7 +62,8 @@ def decode(found: Maps) -> list[Candidate]:
     cells = rows // step * found.shape.shape[1] + columns // step
     shape = found.shape.reshape(-1, maps.SHAPE_CHANNELS).take(cells, axis=0)
     mean_shape = patches.mean(shape)
-    scores = patches.mean(1 / (1 + np.exp(-found.core.take(patches.pixels))))
+    logits = found.core.take(patches.pixels)
+    scores = patches.mean(1 / (1 + np.exp(-logits)))
 
     points = (columns + 0.5 + 1j * (rows + 0.5)) * CORE_STRIDE
     centres = patches.mean(points)
@@ -78,23 +80,43 @@ def decode(found: Maps) -> list[Candidate]:
     # Perspective makes one end of a word taller than the other.
     log_heights = shape[:, maps.LOG_HEIGHT]
     taper = patches.mean(along * log_heights) / (patches.mean(along**2) + heights**2 / 4)
-    margin = maps.end_margin(lengths, heights)
+    margin = maps.end_margin(lengths, heights) + maps.END_ROOM * heights
     ends = np.column_stack([first - margin, last + margin, last + margin, first - margin])
     rise = (
         heights[:, None] * np.exp((taper[:, None] * ends).clip(-0.4, 0.4)) * [-0.5, -0.5, 0.5, 0.5]
     )
-    outlines = list(centres[:, None] + directions[:, None] * (ends + 1j * rise))
+    outlines = list(centres[:, None] + directions[:, None] * (ends + 1j * maps.ROOMY_HEIGHT * rise))
 
     bend = np.sqrt(np.maximum(patches.mean(across**2) - thickness**2 / 12, 0))
     for index in np.flatnonzero((bend > _LEAST_BEND * heights) & (lengths > 1.5 * heights)):
         own = slice(patches.starts[index], patches.starts[index] + patches.sizes[index])
         outlines[index] = curved_outline(points[own], shape[own], directions[index])
 
+    evidence = [
+        scores,
+        np.maximum.reduceat(logits, patches.starts),
+        patches.mean(logits),
+        np.log(heights / maps.UNIT_HEIGHT),
+        np.log(lengths / heights),
+        np.log(maps.height_from_core(thickness) / heights),
+        bend / heights,
+        patches.mean(np.abs(log_heights - patches.spread(mean_shape[:, maps.LOG_HEIGHT]))),
+        np.hypot(*mean_shape[:, maps.AXIS].T),
+        np.hypot(*mean_shape[:, maps.HEADING].T),
+        directions.real,
+        mean_shape[:, maps.SMALL_TEXT],
+        *_probes(found.core, centres, directions, first, last, heights),
+    ]
     features = _pooled(found.features, cells, patches)
     return [
-        Candidate(outline.view(np.float64).reshape(-1, 2), score, height, pooled)
-        for outline, score, height, pooled in zip(
-            outlines, scores.tolist(), heights.tolist(), features, strict=True
+        Candidate(outline.view(np.float64).reshape(-1, 2), *rest)
+        for outline, *rest in zip(
+            outlines,
+            scores.tolist(),
+            heights.tolist(),
+            np.column_stack(evidence),
+            features,
+            strict=True,
         )
     ]
 
@@ -116,3 +138,21 @@ def _pooled(
     fractions = (np.arange(24) * 0.618034 + 0.5) % 1
     sample = patches.starts[:, None] + (patches.sizes[:, None] * fractions).astype(np.intp)
     return features.reshape(-1, features.shape[2]).take(cells[sample], axis=0).mean(axis=1)
+
+
+def _probes(
+    core: NDArray[np.float32],
+    centres: NDArray,
+    directions: NDArray,
+    first: Floats,
+    last: Floats,
+    heights: Floats,
+) -> list[Floats]:
+    """Signs of a word cut short, or of two joined: core just past its ends, and dips along it."""
+    beyond = heights[:, None] * [0.15, 0.3]
+    within = first[:, None] + (last - first)[:, None] * np.linspace(0.1, 0.9, 24)
+    along = np.hstack([first[:, None] - beyond, last[:, None] + beyond, within])
+    spots = (centres[:, None] + directions[:, None] * along) / CORE_STRIDE
+    rows = spots.imag.astype(np.intp).clip(0, core.shape[0] - 1)
+    logits = core[rows, spots.real.astype(np.intp).clip(0, core.shape[1] - 1)]
+    return [logits[:, 0:4:2].max(axis=1), logits[:, 1:4:2].max(axis=1), logits[:, 4:].min(axis=1)]

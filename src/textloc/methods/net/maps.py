@@ -15,6 +15,9 @@ _INSET_SHARE, _INSET_PIXELS = 0.25, 0.5
 # A narrow word, such as "1", keeps at least this share of its length.
 LEAST_CORE_LENGTH = 0.4
 
+# Outlines are given a little room, in word heights: a clipped letter costs more than a margin.
+ROOMY_HEIGHT, END_ROOM = 1.14, 0.05
+
 # The channels of the shape map.
 LOG_HEIGHT = 0  # natural log of the word's height over UNIT_HEIGHT
 AXIS = slice(1, 3)  # cosine and sine of twice the reading angle: the same for upside-down text

@@ -80,7 +80,7 @@ class Network:
 
 
 def network_input(image: Pixels) -> Pixels:
-    """Padded with the colour of its edges, and with a fourth channel: int8 kernels read in fours."""
+    """Padded in its edges' colour, and with a fourth channel, since int8 kernels read in fours."""
     height, width = image.shape[:2]
     below, right = -height % SIDE_MULTIPLE, -width % SIDE_MULTIPLE
     if below or right:

@@ -15,7 +15,7 @@ from textloc.errors import MissingRequirementError, ModelError
 from textloc.evaluation import score
 from textloc.files import StrPath, atomic_path, refuse_to_overwrite
 from textloc.labels import LabelledPhoto
-from textloc.methods.net import NetMethod
+from textloc.methods.net.method import NetMethod
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.training.net import export, weights
 from textloc.training.net.batches import Source, make_batch, mixed_source

@@ -1,0 +1,62 @@
+import random
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from textloc import Word
+from textloc.geometry import box_polygon
+from textloc.layout import arrange
+
+
+def row(x, y, count, length=60, height=20, gap=10):
+    starts = x + np.arange(count) * (length + gap)
+    return [box_polygon((start, y, start + length, y + height)) for start in starts]
+
+
+def turn(degrees):
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.array([[cos, sin], [-sin, cos]])
+
+
+def is_recovered(lines, degrees=0, scale=1):
+    """Whether shuffled words come back as these lines, in this order."""
+    expected = [tuple(Word(scale * p @ turn(degrees)) for p in line) for line in lines]
+    words = [word for line in expected for word in line]
+    random.Random(0).shuffle(words)
+    return [line.words for line in arrange(words, 1000, 1000).lines] == expected
+
+
+@given(st.floats(-180, 180), st.floats(0.2, 20))
+def test_a_paragraph_at_any_angle_and_size(degrees, scale):
+    assert is_recovered([row(0, 24 * line, 8 - line % 3) for line in range(6)], degrees, scale)
+
+
+@given(st.floats(-10, 10))
+def test_columns_are_read_in_turn_between_heading_and_footer(degrees):
+    columns = [row(x, 60 + 26 * line, 4) for x in (0, 320) for line in range(5)]
+    assert is_recovered([row(100, 0, 3, 120, 36), *columns, row(0, 220, 8)], degrees)
+
+
+def test_a_short_last_line_stays_in_its_column():
+    left = [row(0, 60, 4), row(0, 86, 1), row(0, 112, 4), row(0, 138, 4), row(0, 164, 4)]
+    assert is_recovered([row(100, 0, 3, 120, 36), *left, *(row(320, y, 4) for y in (60, 86, 112))])
+
+
+def test_a_table_is_read_by_rows():
+    assert is_recovered([row(x, y, 1) for y in (0, 30, 60) for x in (0, 150, 300)])
+
+
+def test_unlike_neighbours_stay_apart():
+    upright = box_polygon((70, 0, 90, 100))[[1, 2, 3, 0]]
+    for other in (upright, box_polygon((70, -20, 200, 40)), box_polygon((70, 18, 130, 38))):
+        assert len(arrange([Word(row(0, 0, 1)[0]), Word(other)], 300, 300).lines) == 2
+
+
+def test_words_round_a_full_circle_are_all_kept():
+    words = [Word(box_polygon((-20, -120, 20, -100)) @ turn(24 * step)) for step in range(15)]
+    assert [len(line.words) for line in arrange(words, 300, 300).lines] == [15]
+
+
+def test_no_words():
+    assert arrange([], 1, 1).lines == ()

@@ -1,0 +1,114 @@
+import json
+from random import Random
+
+import numpy as np
+import pytest
+from pages import Page, two_lines
+
+import textloc
+from textloc import Word
+from textloc.geometry import box_polygon
+from textloc.labels import LabelledPhoto, write_labels
+from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
+
+pytest.importorskip("torch", reason="needs the train extra")
+import torch
+
+from textloc.training import net
+from textloc.training.net import export, weights
+from textloc.training.net.crops import Photo, cut_crop
+from textloc.training.net.network import ConvNorm
+from textloc.training.net.outlines import Outlines
+from textloc.training.net.targets import draw_targets
+from textloc.training.net.trainer import Trainer
+from textloc.training.recipe import Recipe
+
+
+@pytest.fixture
+def shipped():
+    return weights.load_weights(SHIPPED_NETWORK.with_suffix(".safetensors"))
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(net.trainer, "BATCH_SIZE", 4)
+    monkeypatch.setattr(net, "_CALIBRATION_BATCHES", 4)
+
+
+def test_labels_follow_their_pixels_through_every_crop():
+    pixels = np.zeros((900, 1200, 3), np.uint8)
+    pixels[400:480, 500:740] = 255
+    photo = Photo.of(pixels, Outlines.of([Word(box_polygon((500, 400, 740, 480)))]))
+    checked = 0
+    for seed in range(40):
+        crop, outlines = cut_crop(photo, 256, (12, 60), Random(seed))
+        (quad,) = outlines.quads
+        if quad.min() > 12 and quad.max() < 244:
+            x, y = quad.mean(axis=0).astype(int)
+            inside = crop[y, x, 1].astype(int)
+            for grown, same in ((0.75, True), (1.3, False)):
+                columns, rows = ((quad - (x, y)) * grown + (x, y)).astype(int).clip(0, 255).T
+                assert ((np.abs(crop[rows, columns, 1] - inside) < 50) == same).all()
+            checked += 1
+    assert checked > 10
+
+
+def test_dont_care_regions_cost_nothing():
+    targets = draw_targets(Outlines.of([Word(box_polygon((20, 20, 100, 50)), ignore=True)]), 128)
+    assert not targets.core.any() and not targets.core_weight[10:25, 10:50].any()
+    assert targets.core_weight[40:].all()
+
+
+def test_a_column_labelled_as_level_reads_downwards():
+    column = Outlines.of([Word(box_polygon((0, 0, 20, 100)), text="HOTEL")])
+    digit = Outlines.of([Word(box_polygon((0, 0, 20, 100)), text="1")])
+    assert (column.heights, digit.heights, column.heading_known) == (20, 100, False)
+
+
+def test_the_quick_depthwise_gradient_is_torchs_own():
+    layer = ConvNorm(8, 8, 5, 2, depthwise=True, relu=False)
+    x, pull = torch.randn(2, 8, 16, 16, requires_grad=True), torch.randn(2, 8, 8, 8)
+    (expected,) = torch.autograd.grad(layer(x), x, pull)
+    layer.conv.requires_grad_(False)
+    assert torch.allclose(torch.autograd.grad(layer(x), x, pull)[0], expected, atol=1e-4)
+
+
+def test_the_shipped_int8_network_is_the_shipped_float_weights(shipped):
+    pixels = np.asarray(two_lines().image)
+    exact = Network(export.to_onnx(shipped, {}), name="float")(pixels).core > 0
+    compact = Network(SHIPPED_NETWORK)(pixels).core > 0
+    assert (exact & compact).sum() / (exact | compact).sum() > 0.88
+
+
+def test_resuming_takes_the_same_steps(tmp_path):
+    page = two_lines()
+    photo = Photo.of(np.asarray(page.image), Outlines.of([*map(Word, page.words)]))
+    first, second = (Trainer(net.TextNet(), lambda _: photo, Recipe(rate=0.03)) for _ in range(2))
+    start = first.run(0).sum()
+    for _ in range(12):
+        first.run(0)
+    first.save(tmp_path / "checkpoint")
+    second.restore(tmp_path / "checkpoint")
+    assert first.run(0).sum() == second.run(0).sum() < 0.8 * start
+    assert torch.equal(first.network.core.weight, second.network.core.weight)
+
+
+def test_fine_tuning_from_the_command_line(run, tmp_path):
+    photos = []
+    for index in range(4):
+        page = Page(480, 320).write(30, 40 + 50 * index, "NORTH GATE CLOSED", 40)
+        page.image.save(path := tmp_path / f"{index}.png")
+        photos.append(LabelledPhoto(path, tuple(map(Word, page.words))))
+    write_labels(photos, labels := tmp_path / "Label.txt", "paddle")
+    command = ("train", labels, "--minutes", 0.02, "--output", model := tmp_path / "my.onnx")
+
+    (stale := tmp_path / "my.checkpoint").write_text("junk")
+    assert "--resume" in run(*command).err
+    assert "not a checkpoint" in run(*command, "--resume").err
+    stale.unlink()
+
+    status, _, messages = run(*command)
+    assert status == 0 and "100.0% before training, 100.0% after" in messages
+    assert page.read_in_order(textloc.detect(page.image, model=model))
+    assert json.loads(Network(model).provenance["recipe"])["start"] == "shipped"
+    assert "never writes over" in run(*command, "--start", model).err
