@@ -37,7 +37,8 @@ def test_the_quad_of_a_ribbon_starts_where_it_does(angle):
 @given(angles)
 def test_a_straight_line_is_enclosed_by_a_rectangle(angle):
     words = [turned(box_polygon((x, 0, x + 40, 10)), angle) for x in (0, 50, 100)]
-    assert geometry.enclose(words) == pytest.approx(turned(box_polygon((0, 0, 140, 10)), angle))
+    for order in (words, words[::-1]):
+        assert geometry.enclose(order) == pytest.approx(turned(box_polygon((0, 0, 140, 10)), angle))
 
 
 def test_a_bent_line_is_followed():

@@ -85,6 +85,9 @@ def enclose(polygons: Sequence[Points]) -> Points:
     """One ribbon around the words of a line, in reading order: a rectangle unless it bends."""
     if len(polygons) == 1:
         return polygons[0]
+    first, second = polygons[:2]
+    if (second.mean(axis=0) - first.mean(axis=0)) @ (first[1] - first[0]) < 0:
+        polygons = polygons[::-1]  # Read from right to left, but outlined from the left.
     tops, bottoms = zip(*map(ribbon_edges, polygons), strict=True)
     top, bottom = np.concatenate(tops), np.concatenate(bottoms)
     points = np.concatenate([top, bottom])

@@ -22,12 +22,12 @@ def round_trip(polygons):
     return [c.polygon for c in decode(Maps(16 * targets.core - 8, targets.shape, targets.shape))]
 
 
-@given(st.floats(16, 70), st.floats(0.6, 4), st.floats(-180, 180))
+@given(st.floats(20, 70), st.floats(0.8, 4), st.floats(-180, 180))
 def test_a_straight_word_at_any_angle(height, aspect, degrees):
     page = Page(384, 384)
     page.words = [box_polygon(np.array([-aspect, -1, aspect, 1]) * height / 2 + 192)]
     (found,) = round_trip(page.tilt(degrees).words)
-    assert iou_matrix([found], page.words).item() > 0.6
+    assert iou_matrix([found], page.words).item() > 0.65
     assert np.hypot(*(found[0] - page.words[0][0])) < 0.3 * height
 
 

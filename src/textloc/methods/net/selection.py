@@ -11,7 +11,7 @@ from textloc.methods.net.decoding import Candidate
 
 # The heights at which the network outlines best; a candidate loses rank for each factor outside.
 _BEST_HEIGHTS, _PENALTY_PER_FACTOR_E = (20.0, 64.0), 0.12
-_SAME_WORD_OVERLAP = 0.4  # of the smaller one's area
+_SAME_WORD_OVERLAP = 0.5  # of the smaller one's area
 
 
 def distinct(candidates: Sequence[Candidate]) -> list[Candidate]:

@@ -16,7 +16,7 @@ Floats = NDArray[np.float32]
 # background, so that pieces of a huge letter are not taken for words.
 _LEAST_HEIGHT, _GREATEST_HEIGHT, _BACKGROUND_HEIGHT = 5.5, 150.0, 230.0
 _LEAST_HINTED_HEIGHT = 2.5
-_WORD_END_WEIGHT = 2.0
+_WORD_END_WEIGHT = 3.5
 
 
 class Targets(NamedTuple):
@@ -82,10 +82,12 @@ def _draw_words(targets: Targets, outlines: Outlines) -> None:
     tip_inset = np.minimum(inset, (to_start + to_end) * (1 - maps.LEAST_CORE_LENGTH) / 2)
     depth = np.minimum(np.minimum(to_top, to_bottom) - inset, to_tip - tip_inset)
     core = (depth / CORE_STRIDE + 0.5).clip(0, 1)
-    # Every word counts once in a score, so small words' few pixels weigh more.
-    weight = (maps.UNIT_HEIGHT / heights).clip(0.3, 2).astype(np.float32)[segment]
+    # Every word counts once in a score, so small and short words' few pixels weigh more.
+    shortness = np.where(at_tip.all(axis=1), 2.5 * heights / lengths[:, 0], 1).clip(0.8, 4) ** 0.7
+    weight = (shortness * (maps.UNIT_HEIGHT / heights).clip(0.35, 1.8)).astype(np.float32)[segment]
     targets.core[rows, columns] = core
-    targets.core_weight[rows, columns] = weight * np.where(to_tip < inset / 2, _WORD_END_WEIGHT, 1)
+    gap_weight = np.where(to_tip < tip_inset / 2, _WORD_END_WEIGHT / shortness[segment], 1)
+    targets.core_weight[rows, columns] = weight * gap_weight
 
     inside = core > 0.3
     segment, step = segment[inside], SHAPE_STRIDE // CORE_STRIDE
