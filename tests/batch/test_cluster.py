@@ -84,8 +84,12 @@ def test_a_node_killed_part_way_loses_and_doubles_nothing(cluster, album, launch
     photos, output = album(300), Path("ray.jsonl")
     Path(photos[7]).write_text("not a photo")
     shutil.copy(SHIPPED_NETWORK, "mine.onnx")
-    options = ("--ray", address, "--model", "mine.onnx", "--output", output)
-    driver = launch("detect", "photos", *options, env=environment, until=(output, 1))
+    options = ("--ray", address, "--model", "mine.onnx")
+    # Through standard output, where Ray would also print its warnings about the dead node.
+    with output.open("w") as file:
+        driver = launch(
+            "detect", "photos", *options, env=environment, stdout=file, until=(output, 1)
+        )
     while not has_worked(second_node):
         assert driver.poll() is None, "the second node was never used"
         time.sleep(0.02)
@@ -93,8 +97,8 @@ def test_a_node_killed_part_way_loses_and_doubles_nothing(cluster, album, launch
     assert output.read_bytes().count(b"\n") < len(photos)
 
     messages = driver.communicate(timeout=600)[1]
-    assert driver.returncode == 1 and "300 photos; 1 failed" in messages, messages
-    assert rows(output) == [record for [record] in Batch("photos")]
+    assert driver.returncode == 1 and f"{photos[7]}: not an image" in messages, messages
+    assert rows(output) == [record for [record] in Batch("photos", model="mine.onnx")]
 
 
 def test_a_local_ray_gives_the_same_results_and_stops(album, launch, rows, tmp_path):

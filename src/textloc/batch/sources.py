@@ -17,8 +17,8 @@ def gather(paths: Iterable[StrPath], *, skip: Sequence[str] = ()) -> list[str]:
     """The photos at paths and URIs, each once however it is spelled, less the folders in `skip`."""
     photos: dict[str, str] = {}
     identity = Identities()
-    for path in map(os.fspath, paths):
-        if locations.is_uri(path):
+    for given in paths:
+        if locations.is_uri(path := os.fspath(given)):
             found: Iterable[str] = _at_uri(path, skip)
         else:
             found = (photo.as_posix() for photo in find_photos([path], skip=skip))

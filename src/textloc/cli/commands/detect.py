@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from typing import TYPE_CHECKING, Annotated, Literal
+from contextlib import closing, redirect_stdout
+from typing import TYPE_CHECKING, Annotated, Literal, TextIO
 
 from typer import Argument, BadParameter, Exit, Option
 
@@ -100,10 +100,13 @@ def command(
     )
     if not batch:
         raise BadParameter("it names no photos", param_hint="--list")
-    if output is None or format == "table":
-        failed = _print(batch, format)
-    else:
-        failed = _save(batch, output, format, resume)
+    # Ray prints its warnings to standard output, which in a pipe is for the results alone.
+    pipe = None if sys.stdout.isatty() else sys.stdout
+    with redirect_stdout(sys.stderr if pipe else sys.stdout):
+        if output is None or format == "table":
+            failed = _print(batch, format, pipe)
+        else:
+            failed = _save(batch, output, format, resume)
     raise Exit(1 if failed else 0)
 
 
@@ -129,7 +132,7 @@ def _watch(results: Iterable[list["Record"]], total: int) -> Iterator[list["Reco
         yield records
 
 
-def _print(batch: "Batch", format: Format) -> int:
+def _print(batch: "Batch", format: Format, pipe: TextIO | None) -> int:
     """Print the results, and count the photos that failed."""
     from textloc.batch import tables
     from textloc.batch.records import json_lines
@@ -146,15 +149,15 @@ def _print(batch: "Batch", format: Format) -> int:
         if format == "table":
             rows = tables.word_rows if len(batch) == 1 else tables.photo_rows
             for row in rows(record for record in records() if "error" not in record):
-                print(printable(row))
+                print(printable(row), file=pipe)
         elif format == "jsonl":
             for record in records():
-                print(json_lines([record]).decode(), end="", flush=True)
+                print(json_lines([record]).decode(), end="", file=pipe, flush=True)
         else:
             from textloc.batch.labelling import labelled
             from textloc.labels import labels_text
 
-            print(labels_text(labelled(records()), format), end="")
+            print(labels_text(labelled(records()), format), end="", file=pipe)
     return failed
 
 

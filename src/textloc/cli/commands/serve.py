@@ -1,0 +1,47 @@
+"""`textloc serve`: a web page and an HTTP API."""
+
+from typing import Annotated
+
+from typer import Option
+
+from textloc.cli import options
+from textloc.cli.console import say
+from textloc.options import Options
+
+
+def command(
+    host: Annotated[
+        str, Option(help="The address to listen on. Anyone who can reach it can use the server.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    queue: Annotated[
+        int, Option(min=0, help="Requests that may wait for a worker; any more get 503.")
+    ] = 16,
+    method: options.MethodOption = "net",
+    model: options.ModelOption = None,
+    effort: options.EffortOption = "balanced",
+    preset: options.PresetOption = "default",
+    min_score: options.MinScoreOption = None,
+    threads: options.ThreadsOption = None,
+    device: options.DeviceOption = "cpu",
+) -> None:
+    """Serve a page for trying photos, and an HTTP API.
+
+    Needs the 'serve' extra. The API is described at /openapi.json.
+
+    \b
+    Examples:
+      textloc serve
+      textloc serve --port 9000 --model signs.onnx
+      curl -F file=@street.jpg http://127.0.0.1:8000/detect
+    """
+    from textloc.batch.tasks import usable_cores
+    from textloc.web.app import listen, serve
+    from textloc.web.service import Service
+
+    chosen = Options(method, model, effort, preset, threads or usable_cores(), device, min_score)
+    with listen(host, port) as listener:
+        service = Service(chosen, queue=queue)
+        address = f"[{host}]" if ":" in host else host
+        say(f"Serving at http://{address}:{listener.getsockname()[1]} (Ctrl-C stops)")
+        serve(service, listener)
