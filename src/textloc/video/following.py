@@ -1,0 +1,232 @@
+"""Following text from frame to frame by its looks, between the frames that are searched."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from textloc.detections import Line
+from textloc.extraction.patches import window_around
+from textloc.geometry import Points
+from textloc.images import Pixels
+from textloc.video.appearance import UNMOVED, Appearance, Likeness, Pose, fit_pose, posed
+from textloc.video.linking import Course
+from textloc.video.tracks import Position, Snapshot, Track, between
+from textloc.video.views import Places, View
+
+_PLAINLY_UNMOVED = 0.97  # a likeness that needs no search for a better pose
+_GAIN_TO_MOVE = 0.02  # so that a caption is not dragged along by what passes behind it
+# Text that replaces resting text can be shifted until it fits fairly well, but not this well.
+_LIKENESS_TO_SET_OFF = 0.8
+_FRAMES_TO_SETTLE = 8
+_CLEAR_MOVE = 0.1  # pixels a frame
+_UNLIKE = Likeness(0, 0, 0)
+_RESTING_STEP = 0.2  # seconds between the positions of text at rest
+
+
+class Moment(NamedTuple):
+    """A frame's times and its brightness."""
+
+    time: float
+    end: float
+    view: View
+
+
+@dataclass
+class Pin:
+    """An appearance, and its pose in the last view that showed it."""
+
+    appearance: Appearance
+    pose: Pose
+    step: tuple[float, float] = (0, 0)  # its last move in one frame
+    resting: int = _FRAMES_TO_SETTLE  # frames since it last moved
+
+    @property
+    def at_rest(self) -> bool:
+        """Whether it stays put, as a caption does."""
+        return self.resting >= _FRAMES_TO_SETTLE
+
+    @property
+    def is_under_way(self) -> bool:
+        """Whether its last move was a clear one."""
+        return self.resting == 0 and math.hypot(*self.step) > _CLEAR_MOVE
+
+    def move(self, pose: Pose, frames: int) -> None:
+        """Take the pose that it has that many frames on."""
+        if pose is self.pose:
+            self.step, self.resting = (0, 0), self.resting + frames
+        else:
+            x, y = (pose - self.pose) @ [*self.appearance.polygon.mean(axis=0), 1] / frames
+            self.pose, self.step, self.resting = pose, (x, y), 0
+
+    @property
+    def polygon(self) -> Points:
+        """The outline, where it is now."""
+        outline = self.appearance.polygon
+        return outline if self.pose is UNMOVED else posed(outline, self.pose)
+
+    @property
+    def landmarks(self) -> Places:
+        """Corners of its letters, where they are now."""
+        return posed(self.appearance.landmarks, self.pose).astype(np.float32)
+
+    def shows_in(self, view: View) -> bool:
+        """Whether the view has the same text, just where it was."""
+        return self.appearance.likeness(view, self.pose).is_same(at_rest=self.at_rest)
+
+
+def carry(pins: Sequence[Pin], before: View, after: View, frames: int = 1) -> list[bool]:
+    """Move each pin into a view that many frames away, and say which were found there."""
+    if after is before:
+        for pin in pins:
+            pin.move(pin.pose, frames)
+        return [True] * len(pins)
+    # Text that is under way is unlikely to have stopped, so only its new place is looked at.
+    staying = [
+        _UNLIKE if pin.is_under_way else pin.appearance.likeness(after, pin.pose) for pin in pins
+    ]
+    doubtful = [index for index, like in enumerate(staying) if like.overall < _PLAINLY_UNMOVED]
+    poses = dict(
+        zip(doubtful, _flow([pins[i] for i in doubtful], before, after, frames), strict=True)
+    )
+    found = []
+    for index, (pin, likeness) in enumerate(zip(pins, staying, strict=True)):
+        pose, looks = pin.pose, pin.appearance
+        if (flowed := poses.get(index)) is not None:
+            moving = looks.likeness(after, flowed)
+            bar = max(likeness.overall + _GAIN_TO_MOVE, _LIKENESS_TO_SET_OFF * pin.at_rest)
+            if moving.overall > bar:
+                pose, likeness = flowed, moving
+        found.append(likeness.is_same(at_rest=pin.at_rest))
+        if found[-1]:
+            pin.move(pose, frames)
+    return found
+
+
+def _flow(pins: Sequence[Pin], before: View, after: View, frames: int) -> list[Pose | None]:
+    """Each pin's pose by the optical flow of its landmarks, found in one go."""
+    if not pins:
+        return []
+    starts = [pin.landmarks for pin in pins]
+    guesses = [at + np.multiply(pin.step, frames) for pin, at in zip(pins, starts, strict=True)]
+    ends, found = before.flow(after, np.concatenate(starts), np.concatenate(guesses, dtype="f4"))
+    cuts = np.cumsum([len(start) for start in starts])[:-1]
+    poses: list[Pose | None] = []
+    for pin, start, end, good in zip(
+        pins, starts, np.split(ends, cuts), np.split(found, cuts), strict=True
+    ):
+        if not good.any():
+            poses.append(None)
+            continue
+        start, end = start[good], end[good]
+        moves = end - start
+        stray = np.hypot(*(moves - np.sort(moves, axis=0)[len(moves) // 2]).T)
+        agreed = stray <= 2.5 * np.sort(stray)[len(stray) // 2] + 0.3
+        step = fit_pose(start[agreed], end[agreed])
+        poses.append(step @ np.vstack([pin.pose, [0, 0, 1]]))
+    return poses
+
+
+class Follower:
+    """A track in the making.
+
+    Attributes:
+        visible: its text shows in the latest frame.
+        detected: the detector found it the last time that it looked.
+        end: when the last frame that showed it ends.
+    """
+
+    def __init__(self, line: Line, now: Moment) -> None:
+        self.pin = Pin(Appearance(now.view, line.polygon), UNMOVED)
+        self.course = Course(Position(now.time, line.polygon))
+        self._seen, self.end, self.last_detected = now.time, now.end, now.time
+        self.visible = self.detected = True
+        self.detected_seconds, self.missed_seconds = now.end - now.time, 0.0
+        self._score_total, self._detections = line.score, 1
+        self._sharpness = -1.0
+        self._sharpest: Snapshot | None = None
+
+    @property
+    def start(self) -> float:
+        """When the first frame that showed it begins."""
+        return self.course.positions[0].time
+
+    def record(self, now: Moment, skipped: Iterable[float] = ()) -> None:
+        """Note that it shows now, and fill in its place at the times `skipped` on the way."""
+        last, position = self.course.positions[-1], Position(now.time, self.pin.polygon)
+        if self.pin.resting == 0:
+            rested = Position(max(last.time, self._seen), last.polygon)
+            gap = [between(rested, position, t) for t in skipped if rested.time < t < now.time]
+            self.course.extend(
+                position, (position.polygon.mean(0) - last.polygon.mean(0)) @ [1, 1j]
+            )
+            self.course.positions[-1:-1] = gap
+        elif now.end - last.time > _RESTING_STEP:
+            self.course.extend(position, 0j)
+        seconds = now.end - (self.end if self.visible else now.time)
+        if self.detected:
+            self.detected_seconds += seconds
+        else:
+            self.missed_seconds += seconds
+        self._seen, self.end, self.visible = now.time, now.end, True
+
+    def confirm(self, line: Line, now: Moment, appearance: Appearance | None) -> None:
+        """Take a detection of it, and with an `appearance`, that detection's outline as well."""
+        self.detected, self.last_detected = True, now.time
+        self._score_total += line.score
+        self._detections += 1
+        if appearance is not None:
+            self.pin = replace(self.pin, appearance=appearance, pose=UNMOVED)
+            if self.course.positions[-1].time == now.time:
+                self.course.positions[-1] = Position(now.time, line.polygon)
+
+    def trace_back(self, past: Sequence[Moment], since: float) -> None:
+        """Find its first frame in `past`, which ends with the present, and none before `since`."""
+        pin, later, earlier = replace(self.pin), past[-1], []
+        for moment in islice(reversed(past), 1, None):
+            if moment.time < since:
+                break
+            if not carry([pin], later.view, moment.view)[0]:
+                break
+            earlier.append(Position(moment.time, pin.polygon))
+            later = moment
+        self.course.positions[:0] = reversed(earlier)
+        if pin.pose is not UNMOVED:
+            self.pin.resting = 0
+
+    def continue_from(self, former: "Follower", times: Iterable[float]) -> None:
+        """Take over the track of the same text, lost earlier, and fill in the `times` between."""
+        last = former.course.positions[-1]
+        later = [position for position in self.course.positions if position.time > last.time]
+        gap = [
+            between(last, later[0], t) for t in times if later and former.end <= t < later[0].time
+        ]
+        self.course.positions = former.course.positions + gap + later
+        self.detected_seconds += former.detected_seconds
+        self.missed_seconds += former.missed_seconds
+        self._score_total += former._score_total
+        self._detections += former._detections
+        if former._sharpness > self._sharpness:
+            self._sharpness, self._sharpest = former._sharpness, former._sharpest
+
+    def stop_at(self, time: float) -> None:
+        """End it where other text took its place."""
+        self.course.positions[1:] = [p for p in self.course.positions[1:] if p.time < time]
+        self.end = time
+
+    def offer_snapshot(self, pixels: Pixels, line: Line, sharpness: float) -> None:
+        """Keep this view of it, if it is the sharpest yet."""
+        if sharpness > self._sharpness:
+            rows, columns = window = window_around(line.polygon, line.height, pixels.shape)
+            origin = columns.start, rows.start
+            words = tuple(replace(word, polygon=word.polygon - origin) for word in line.words)
+            within = Line(line.polygon - origin, line.score, words)
+            self._sharpness, self._sharpest = sharpness, Snapshot(pixels[window].copy(), within)
+
+    def as_track(self, number: int) -> Track:
+        """The finished track."""
+        score, positions = self._score_total / self._detections, tuple(self.course.positions)
+        return Track(number, self.start, self.end, score, positions, self._sharpest)
