@@ -175,3 +175,10 @@ def test_a_name_that_is_not_unicode_survives_resuming(album, run, rows):
 )
 def test_bad_usage(run, arguments):
     assert run("detect", *arguments).status == 2
+
+
+def test_the_manuals_example_runs(album, rows):
+    page = (Path(__file__).parents[2] / "docs/batches.md").read_text(encoding="utf-8")
+    photos = album(2)
+    exec(page.partition("```python\n")[2].partition("```")[0], {})
+    assert [row["image"] for row in rows("batch.jsonl")] == photos

@@ -7,6 +7,7 @@ import pytest
 
 import textloc
 from textloc.batch import Batch, locations
+from textloc.batch.pictures import picture_places
 from textloc.errors import ImageError, OptionError
 
 
@@ -49,3 +50,12 @@ def test_web_addresses(album, tmp_path, monkeypatch):
         server.shutdown()
     assert found["words"] == textloc.detect(photo).to_dict()["words"]
     assert "404" in absent["error"]
+
+
+def test_pictures_are_named_after_the_key_and_not_its_settings():
+    settings = "?endpoint_override=127.0.0.1:9&scheme=http"
+    photos = [f"s3://in/{folder}/x.png{settings}" for folder in "ab"]
+    expected = [f"s3://out/{folder}/x.jpg{settings}" for folder in "ab"]
+    assert picture_places(photos, f"s3://out{settings}", ".jpg") == expected
+    queries = [f"http://127.0.0.1/photo?id={number}.5" for number in range(2)]
+    assert len(set(picture_places(queries, "out", ".jpg"))) == 2

@@ -60,7 +60,7 @@ def test_a_photo_that_kills_its_worker_costs_one_row(album, tmp_path, monkeypatc
         "        os.kill(os.getpid(), 9)\n"
         "sys.addaudithook(crash)\n"
     )
-    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     records = [record for [record] in Batch("photos", threads=1)]
     assert [record["image"] for record in records] == photos
     assert ["error" in record for record in records] == [False, True, False, False]

@@ -1,12 +1,14 @@
 import io
 import json
+import os
 import socket
 import struct
 import time
 import zipfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from dataclasses import asdict
 
 import httpx
 import numpy as np
@@ -15,6 +17,8 @@ import pytest
 from PIL import Image
 
 import textloc
+from textloc.batch.worker import Worker, WorkerDiedError
+from textloc.options import Options
 
 
 @pytest.fixture(scope="module")
@@ -161,3 +165,13 @@ def test_start_up_faults_are_plain_messages(server, run):
     assert "cannot listen on 127.0.0.1" in run("serve", "--port", server.port).err
     status, _, err = run("serve", "--port", 0, "--threads", 1, "--model", "absent.onnx")
     assert status == 1 and "absent.onnx" in err
+
+
+def test_a_photo_that_takes_too_long_ends_its_worker(server, tmp_path):
+    os.mkfifo(endless := tmp_path / "photo")
+    choices = {"method": None, "min_score": None, "page": 0}
+    with (
+        closing(Worker("textloc.web.jobs:Jobs", [asdict(Options()), 1])) as worker,
+        pytest.raises(WorkerDiedError, match="Alarm"),
+    ):
+        worker.ask("detect", "photo", endless, choices)

@@ -53,7 +53,7 @@ def write(location: str, content: bytes) -> None:
         with atomic_path(location) as scratch:
             scratch.write_bytes(content)
         return
-    with _naming_failures(location):
+    with writing(location):
         store, path = _resolve(location)
         folder, target = path.rpartition("/")[0], path
         if store.type_name not in _OBJECT_STORES:
@@ -67,7 +67,7 @@ def write(location: str, content: bytes) -> None:
 
 def remove(uri: str) -> None:
     """Delete a file."""
-    with _naming_failures(uri):
+    with writing(uri):
         store, path = _resolve(uri)
         store.delete_file(path)
 
@@ -94,6 +94,15 @@ def names_below(uri: str) -> list[str]:
 def is_web(location: str) -> bool:
     """Whether this is a web address, which can be read but not listed or written."""
     return location.startswith(("http://", "https://"))
+
+
+@contextmanager
+def writing(location: str) -> Iterator[None]:
+    """Whatever fails inside the block is a fault of the output, not of a photo."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"{location}: cannot write: {error}") from error
 
 
 def _open(location: str) -> Any:
@@ -124,11 +133,3 @@ def _store(root: str) -> tuple[Any, str]:
         return FileSystem.from_uri(root)
     except (ValueError, ImportError, OSError) as error:
         raise OptionError(f"{root}: this location cannot be used: {error}") from error
-
-
-@contextmanager
-def _naming_failures(location: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise OutputError(f"{location}: cannot write: {error}") from error

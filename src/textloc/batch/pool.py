@@ -1,13 +1,20 @@
 """Handing work to whichever worker is free."""
 
+import subprocess
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from textloc.batch.worker import Worker
+from textloc.batch.worker import Worker, python_command
 
 Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    """As `Detector` counts them. OpenCV is asked elsewhere, since it would cost 40 MB here."""
+    question = "import cv2; print(cv2.getNumberOfCPUs())"
+    return int(subprocess.check_output(python_command(question)))
 
 
 class Pool:

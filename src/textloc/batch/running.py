@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,7 +11,7 @@ from textloc.batch import locations
 from textloc.batch.pictures import picture_places
 from textloc.batch.records import Record, failure
 from textloc.batch.sources import Identities, gather
-from textloc.batch.tasks import Task, perform, usable_cores
+from textloc.batch.tasks import Task, perform
 from textloc.errors import OptionError, OutputError, require_extra
 from textloc.files import StrPath, refuse_to_overwrite
 from textloc.labels.names import FORMATS, LabelFormat
@@ -64,7 +64,7 @@ class Batch:
         self._ray, self._overwrite, self._threads = ray, overwrite, threads
         self._options = Options(
             model=None if model is None else Path(model),
-            threads=usable_cores() if threads is None else threads,
+            threads=1 if threads is None else threads,
             **options,
         )
         asked = {"draw": draw, "explain": explain}
@@ -172,19 +172,23 @@ class Batch:
 
     def _perform(self, tasks: Iterable[Task], count: int) -> Results:
         """Each way of running is imported on use, so that one photo is quick."""
-        if self._ray is not None:
-            from textloc.batch.cluster import run_on_ray
-
-            yield from run_on_ray(tasks, count, self._options, self._ray, self._threads)
-        elif len(self) > 1:
-            from textloc.batch.delegating import run_in_pool
-
-            yield from run_in_pool(tasks, count, self._options)
-        else:
+        if self._ray is None and len(self) == 1:
             from textloc.detector import Detector
 
-            detector = Detector(**asdict(self._options))
+            chosen: dict[str, Any] = asdict(self._options) | {"threads": self._threads}
+            detector = Detector(**chosen)
             yield from (perform(task, detector) for task in tasks)
+            return
+        from textloc.batch.delegating import run_in_pool
+        from textloc.batch.pool import usable_cores
+
+        options = replace(self._options, threads=self._threads or usable_cores())
+        if self._ray is None:
+            yield from run_in_pool(tasks, count, options)
+        else:
+            from textloc.batch.cluster import run_on_ray
+
+            yield from run_on_ray(tasks, count, options, self._ray, self._threads)
 
     def _task(self, index: int) -> Task:
         places = {kind: places[index] for kind, places in self._places.items()}

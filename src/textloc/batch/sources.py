@@ -9,8 +9,7 @@ from pathlib import PurePosixPath
 from textloc.batch import locations
 from textloc.errors import ImageError, OptionError
 from textloc.files import StrPath
-from textloc.images import IMAGE_SUFFIXES
-from textloc.photos import find_photos
+from textloc.photos import IMAGE_SUFFIXES, find_photos
 
 
 def gather(paths: Iterable[StrPath], *, skip: Sequence[str] = ()) -> list[str]:

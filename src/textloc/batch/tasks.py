@@ -9,7 +9,6 @@ from textloc.batch import locations
 from textloc.batch.pictures import page_place, save_picture
 from textloc.batch.records import Record, failure
 from textloc.errors import ImageError, TextlocError
-from textloc.images import load_pages
 
 if TYPE_CHECKING:
     from textloc.detector import Detector
@@ -43,14 +42,10 @@ def perform(task: Task, detector: Detector) -> list[Record]:
         return failure(task.name, f"detection failed ({type(error).__name__}: {error})")
 
 
-def usable_cores() -> int:
-    """OpenCV's count, which honours both the affinity mask and a container's CPU quota."""
-    import cv2
-
-    return cv2.getNumberOfCPUs()
-
-
 def _pages(task: Task, detector: Detector) -> Iterator[Record]:
+    # Imported here, so that a process that only hands out tasks stays small.
+    from textloc.images import load_pages
+
     image = locations.read(task.source) if locations.is_uri(task.source) else task.source
     for page, pixels in load_pages(image):
         found = detector(pixels)

@@ -59,10 +59,10 @@ class Worker:
             if self._closed:
                 raise errors.TextlocError("the worker is closed")
             process = self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
+                python_command(f"from {__name__} import main; main()"),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env={**os.environ, **variables, "PYTHONPATH": os.pathsep.join(sys.path)},
+                env={**os.environ, **variables},
                 # Ctrl-C is for the owner: a worker that it ended would be taken for a crash.
                 start_new_session=True,
             )
@@ -94,6 +94,17 @@ class Worker:
         if process is not None:
             with suppress(BrokenPipeError), process:
                 process.kill()
+
+
+def python_command(code: str) -> list[str]:
+    """A command that runs `code` with the modules that this process sees, and no others."""
+    return [
+        sys.executable,
+        "-P",
+        "-c",
+        f"import sys; sys.path[:] = sys.argv[1:]; {code}",
+        *sys.path,
+    ]
 
 
 def wrap(work: Callable[..., object], *arguments: object) -> str:

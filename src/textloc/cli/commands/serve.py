@@ -35,7 +35,7 @@ def command(
       textloc serve --port 9000 --model signs.onnx
       curl -F file=@street.jpg http://127.0.0.1:8000/detect
     """
-    from textloc.batch.tasks import usable_cores
+    from textloc.batch.pool import usable_cores
     from textloc.web.app import listen, serve
     from textloc.web.service import Service
 
