@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from textloc.extraction.redacting import redact_photo as redact_photo
     from textloc.extraction.redaction import redact as redact
     from textloc.extraction.redaction import redaction_mask as redaction_mask
-    from textloc.extraction.redaction import thorough_detector as thorough_detector
     from textloc.extraction.tesseract import Tesseract as Tesseract
+    from textloc.extraction.thorough import thorough_detector as thorough_detector
 
 # Imported on first use, so that the command line can take `names` without loading NumPy.
 _HOMES = {
@@ -28,7 +28,7 @@ _HOMES = {
     "redact_photo": "redacting",
     "redaction_mask": "redaction",
     "stroke_mask": "masks",
-    "thorough_detector": "redaction",
+    "thorough_detector": "thorough",
 }
 __all__ = [*_HOMES]
 

@@ -75,7 +75,9 @@ class Cutout:
         patch, strength, own = self._patch, self._strength, self._own
         if style.lean:
             smooth = cv2.GaussianBlur(patch.pixels, (0, 0), 1.5)
-            strength, own = _find_ink(patch._replace(pixels=smooth))
+            patch = patch._replace(pixels=smooth)
+        if style.lean or style.reverse:
+            strength, own = _find_ink(patch, reverse=style.reverse)
         kept = cv2.dilate(own.view(np.uint8), square(5)).view(bool)
         strength = strength * (kept if style.crisp else kept | patch.inside)
         if style.restack and self._cells is not None:
@@ -89,6 +91,6 @@ def _box(mask: Mask) -> NDArray[np.intp]:
     return np.reshape(cv2.boundingRect(mask.view(np.uint8)), (2, 2))
 
 
-def _find_ink(patch: Patch) -> tuple[Grey, Mask]:
-    strength = ink_strength(patch)
+def _find_ink(patch: Patch, *, reverse: bool = False) -> tuple[Grey, Mask]:
+    strength = ink_strength(patch, reverse=reverse)
     return strength, own_ink(strength, patch)

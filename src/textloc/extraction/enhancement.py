@@ -28,6 +28,7 @@ class Style:
         upright: undo italics.
         stretch: the factor by which the letters are widened.
         restack: set the letters of a stacked word side by side.
+        reverse: take the other colour for the ink, as is right for outlined letters.
     """
 
     margin: float = 0.3
@@ -37,6 +38,7 @@ class Style:
     upright: bool = False
     stretch: float = 1.0
     restack: bool = True
+    reverse: bool = False
 
 
 USUAL = Style()
@@ -45,6 +47,7 @@ ALTERNATIVES = (
     Style(margin=0.2, crisp=True, lean=True, level=True),
     Style(margin=0.15, crisp=True, level=True, upright=True, stretch=1.3),
     Style(margin=0.2, crisp=True, restack=False),
+    Style(margin=0.2, crisp=True, reverse=True),
 )
 
 

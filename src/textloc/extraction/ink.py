@@ -21,10 +21,13 @@ _FARTHEST_MARK, _SMALLEST_MARK, _WIDEST_MARK = 0.15, 0.07, 1.5
 _FAINTEST_SHARE, _LEAST_CONTRAST = 0.4, 4
 
 
-def ink_strength(patch: Patch) -> Grey:
-    """How far each pixel is from its local ground (0) towards the ink nearby (255)."""
+def ink_strength(patch: Patch, *, reverse: bool = False) -> Grey:
+    """How far each pixel is from its local ground (0) towards the ink nearby (255).
+
+    With `reverse`, the colour that seems to be the ground is taken for the ink.
+    """
     grey = _most_telling_grey(patch)
-    if not _ink_is_dark(grey, patch):
+    if _ink_is_dark(grey, patch) == reverse:
         grey = 255 - grey
     depth = _depth(grey, patch.height)
     inside = depth[patch.inside]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import cv2
 import numpy as np
@@ -10,27 +9,16 @@ import shapely
 
 from textloc import geometry
 from textloc.detections import Detections, Region
-from textloc.detector import Detector
 from textloc.errors import OptionError
 from textloc.extraction.masks import word_strokes
 from textloc.extraction.names import REDACTION_MARGIN, Cover, check_choice
 from textloc.extraction.patches import Mask, Window, fill, pixels_of, window_around
+from textloc.extraction.thorough import thorough_detector
 from textloc.images import ImageSource, Pixels, load_image
-from textloc.options import MethodName
 
-FAINT_SCORE = 0.5
 _LEAST_MARGIN = 2  # pixels
 _STROKE_FRINGE = 0.1  # text heights; it takes in blurred edges, outlines and shadows
 _INPAINTED_HEIGHT = 32  # pixels
-
-
-def thorough_detector(method: MethodName = "net", **options: Any) -> Detector:
-    """The `Detector` that misses least: the best effort, and faint candidates kept."""
-    thorough: dict[str, Any] = (
-        {"effort": "best", "min_score": FAINT_SCORE} if method == "net" else {}
-    )
-    given = {name: value for name, value in options.items() if value is not None}
-    return Detector(method, **thorough | given)
 
 
 def redact(

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from textloc.extraction.patches import Mask
 
-# Lengths along the column, in widths of the column. Letters that run down a book's spine come
-# closer together than stacked ones, and less evenly.
+# Lengths along the column, in widths of the column. Letters that run down a book's spine are
+# shorter than stacked ones, unless they touch, and come closer together and less evenly.
+_LENGTHS, _GREATEST_VARIETY = (0.75, 2.0), 0.25
 _TALLEST_CHARACTER, _PITCHES, _GREATEST_UNEVENNESS = 1.15, (0.97, 3.0), 0.15
 
 
@@ -19,13 +20,17 @@ def stacked_cells(ink: Mask) -> NDArray[np.float64] | None:
         return None
     width = np.ptp(rows) + 1
     runs = np.flatnonzero(np.diff(ink.any(axis=0), prepend=False, append=False)).reshape(-1, 2)
+    lengths = np.diff(runs) / width
+    if np.median(lengths) < _LENGTHS[0] or lengths.max() > _LENGTHS[1]:
+        return None
     letters = [runs[0]]
     for start, end in runs[1:]:
         if end - letters[-1][0] <= _TALLEST_CHARACTER * width:  # The strokes of 三 are one letter.
             letters[-1][1] = end
         else:
             letters.append(np.array([start, end]))
-    if len(letters) < 2:
+    sizes = np.diff(letters)
+    if len(letters) < 2 or sizes.std() > _GREATEST_VARIETY * sizes.mean():
         return None
     centres = np.mean(letters, axis=1)
     steps = np.diff(centres)

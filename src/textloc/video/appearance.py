@@ -18,11 +18,15 @@ from textloc.video.views import Places, View
 Pose = NDArray[np.float64]
 UNMOVED: Pose = np.eye(2, 3)
 
-_HEIGHT, _MARGIN = 24, 0.15  # The text's height in pixels when pictured, and the margin around it.
+_HEIGHT, _MARGIN = 24, 0.2  # The text's height in pixels when pictured, and the margin around it.
 _LETTER = 12  # pixels of that picture
 # The least overall likeness, and how far the least alike letter may fall short of the rest.
 # Text at rest is held to more: it is not blurred, and it is what gets replaced in place.
-_BARS_AT_REST, _BARS_IN_MOTION = (0.62, 0.15), (0.5, 0.5)
+_BARS_AT_REST, _BARS_IN_MOTION = (0.62, 0.12), (0.5, 0.5)
+# Where the scene changes just outside the outline, it does so behind the letters too, and more so
+# among them. A letter is excused the unlikeness that this many times that change would cause.
+_STIR_ALLOWED = 4
+_BAR_TO_LEAVE = 0.8
 _FAINTEST = 0.12  # of its contrast when pictured
 
 
@@ -36,7 +40,14 @@ class Likeness(NamedTuple):
     def is_same(self, *, at_rest: bool) -> bool:
         """Whether it is the same text, down to each letter."""
         least, slack = _BARS_AT_REST if at_rest else _BARS_IN_MOTION
-        return self.overall > least and 1 - self.worst < slack + 2.5 * (1 - self.usual)
+        noise = 1 - self.usual
+        if at_rest:  # Where the other letters are spotless, even 5 for 6 stands out.
+            slack = min(slack, slack / 2 + 4 * noise)
+        return self.overall > least and 1 - self.worst < slack + 2.5 * noise
+
+    def warrants_leaving(self, staying: "Likeness") -> bool:
+        """Whether text at rest has really moved: its successor, too, fits better once shifted."""
+        return self.overall > max(_BAR_TO_LEAVE, (1 + staying.overall) / 2)
 
 
 class Appearance:
@@ -50,8 +61,10 @@ class Appearance:
         patch = Patch(cv2.cvtColor(self._picture, cv2.COLOR_GRAY2RGB), inside, height)
         ink = own_ink(ink_strength(patch), patch)
         self._zone = cv2.dilate((ink if ink.any() else inside).view(np.uint8), square(3))
-        self._edges = _edges(self._picture, self._zone)
-        self._energy = _by_column(self._edges * self._edges)
+        self._outside = ~inside.any(axis=1)
+        self._gaps = inside & (self._zone == 0)
+        self._edges = _edges(self._picture)
+        self._energy = self._in_zone(self._edges * self._edges)
         corners = cv2.goodFeaturesToTrack(self._picture, 12, 0.02, height / 3, mask=self._zone)
         x, y = np.zeros((2, 1), int) if corners is None else corners.reshape(-1, 2).astype(int).T
         self.landmarks: Places = self._grid[y, x]
@@ -60,19 +73,26 @@ class Appearance:
             np.square(cv2.Laplacian(self._picture, cv2.CV_32F))[self._zone > 0].sum()
         )
 
-    def likeness(self, view: View, pose: Pose) -> Likeness:
+    def likeness(self, view: View, pose: Pose, faintest: float = _FAINTEST) -> Likeness:
         """How well the view shows this text at that pose. What is out of frame does not count."""
         picture, in_frame = self._sample(view, pose)
-        edges = _edges(picture, self._zone)
-        sums = [_by_column(self._edges * edges), self._energy, _by_column(edges * edges)]
-        columns = np.stack(sums) * in_frame
-        common, ours, theirs = columns.sum(axis=1)
-        if ours < self._energy.sum() / 4 or theirs <= _FAINTEST * ours:
+        edges = _edges(picture)
+        change = np.square(edges - self._edges).sum(axis=0)
+        stir = _STIR_ALLOWED * change[self._outside].mean(axis=0)
+        sums = [self._in_zone(self._edges * edges), self._energy, self._in_zone(edges * edges)]
+        # On a calm ground, new ink also shows between the strokes, as when 3 becomes 8.
+        between = ((change - stir - 10 * stir.mean()) * self._gaps).sum(axis=0)
+        columns = np.stack([*sums, stir * self._zone.sum(axis=0, dtype=np.float32), between])
+        columns *= in_frame
+        common, ours, theirs = columns[:3].sum(axis=1)
+        if ours < self._energy.sum() / 4 or theirs <= faintest * ours:
             return Likeness(0, 0, 0)
+        overall = common / np.sqrt(ours * theirs)
         letters = cv2.blur(columns, (_LETTER, 1), borderType=cv2.BORDER_CONSTANT)
-        letters = letters[:, letters[1] > 0.25 * letters[1].max()]
-        each = np.sort(letters[0] / np.sqrt(letters[1] * letters[2].clip(1e-6)))
-        return Likeness(common / np.sqrt(ours * theirs), each[len(each) // 2], each[0])
+        common, ours, theirs, noise, between = letters[:, letters[1] > 0.25 * letters[1].max()]
+        each = common / np.sqrt(ours * theirs.clip(1e-6))
+        excused = each + ((noise - 2 * between.clip(0)) / (ours + theirs)).clip(max=1)
+        return Likeness(overall, np.sort(each)[len(each) * 2 // 3], excused.min())
 
     def pose_within(self, view: View, polygon: Points) -> Pose:
         """The pose that best lays this text on whatever another outline holds."""
@@ -93,6 +113,10 @@ class Appearance:
         )
         affine = np.linalg.lstsq(np.column_stack([before, np.ones(4)]), posed(after, pose))[0]
         return affine.T
+
+    def _in_zone(self, products: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The sum in each column, over both axes of the gradient."""
+        return ((products[0] + products[1]) * self._zone).sum(axis=0)
 
     def _sample(self, view: View, pose: Pose) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
         """The level picture at a pose, and which of its columns are in frame."""
@@ -117,12 +141,7 @@ def fit_pose(before: NDArray, after: NDArray) -> Pose:
     return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
 
-def _edges(picture: NDArray[np.uint8], zone: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """Gradients in the zone, x above y. Their roots are taken, so that bold edges do not rule."""
+def _edges(picture: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """The gradients in x and in y. Their roots are taken, so that bold edges do not rule."""
     dx, dy = (cv2.Sobel(picture, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
-    weight = zone / np.sqrt(cv2.magnitude(dx, dy) + 8)
-    return np.concatenate([dx * weight, dy * weight])
-
-
-def _by_column(values: NDArray[np.float32]) -> NDArray[np.float32]:
-    return values.sum(axis=0)
+    return np.stack([dx, dy]) / np.sqrt(cv2.magnitude(dx, dy) + 8)

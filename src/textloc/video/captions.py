@@ -14,7 +14,7 @@ _BATCH = 40  # tracks read at once
 
 
 def read_tracks(tracks: Iterable[Track], reader: Reader | None = None) -> Iterator[Track]:
-    """The tracks with their `text`, each read once, from its sharpest view.
+    """The tracks with their `text`, each read once, from its snapshot.
 
     They must come from `track_text(..., snapshots=True)`. The default reader is `Tesseract("eng")`.
     """
@@ -36,7 +36,7 @@ def _read(tracks: list[Track], reader: Reader) -> Iterator[Track]:
     views = [track.sharpest for track in tracks if track.sharpest is not None]
     if len(views) < len(tracks):
         raise OptionError("tracks can be read only if they were made with snapshots=True")
-    cutouts = (Cutout(pixels, word.polygon) for pixels, line in views for word in line.words)
+    cutouts = (Cutout(view.blended, word.polygon) for view in views for word in view.line.words)
     texts = read_cutouts(cutouts, reader)
-    for track, (_, line) in zip(tracks, views, strict=True):
-        yield replace(track, text=" ".join(filter(None, islice(texts, len(line.words)))))
+    for track, view in zip(tracks, views, strict=True):
+        yield replace(track, text=" ".join(filter(None, islice(texts, len(view.line.words)))))

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from textloc.errors import OutputError
+from textloc.errors import ImageError, OutputError
 from textloc.extraction.redacting import redacted_suffix
 from textloc.files import StrPath, refuse_to_overwrite
 from textloc.images import IMAGE_SUFFIXES
-from textloc.photos import find_photos, output_paths
+from textloc.photos import output_paths
 from textloc.video.names import VIDEO_SUFFIXES
 from textloc.video.writing import writable_suffix
 
@@ -23,7 +23,7 @@ def plan_copies(
     paths: Sequence[StrPath], output: Path, *, overwrite: bool = False
 ) -> dict[Path, Path]:
     """Each file that `paths` name, and where its copy goes: at `output`, or in that folder."""
-    sources = find_photos(paths, skip=[output], suffixes=_SUFFIXES)
+    sources = list(dict.fromkeys(file for path in paths for file in _files(Path(path), output)))
     if output.suffix.lower() in _SUFFIXES and not output.is_dir():
         if len(sources) > 1:
             raise OutputError(f"{output}: {len(sources)} files need a folder, not one file name")
@@ -38,6 +38,24 @@ def plan_copies(
     if len(set(copies.values())) < len(copies):
         raise OutputError(f"{output}: two of the copies would have the same name; rename an input")
     return copies
+
+
+def _files(path: Path, output: Path) -> list[Path]:
+    """A file, or a folder's photos and videos: not the hidden ones, nor earlier copies."""
+    if not path.is_dir():
+        return [path]
+    inside = (file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file())
+    copies = output.resolve()
+    files = [
+        path / name
+        for name in inside
+        if name.suffix.lower() in _SUFFIXES
+        and not any(part.startswith(".") for part in name.parts)
+        and copies not in [(path / folder).resolve() for folder in name.parents[:-1]]
+    ]
+    if not files:
+        raise ImageError(f"{path}: no images or videos in this folder")
+    return files
 
 
 def _named(source: Path, stem: Path) -> Path:

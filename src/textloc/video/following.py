@@ -9,18 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from textloc.detections import Line
-from textloc.extraction.patches import window_around
 from textloc.geometry import Points
-from textloc.images import Pixels
 from textloc.video.appearance import UNMOVED, Appearance, Likeness, Pose, fit_pose, posed
 from textloc.video.linking import Course
-from textloc.video.tracks import Position, Snapshot, Track, between
+from textloc.video.snapshots import Album
+from textloc.video.tracks import Position, Track, between
 from textloc.video.views import Places, View
 
 _PLAINLY_UNMOVED = 0.97  # a likeness that needs no search for a better pose
 _GAIN_TO_MOVE = 0.02  # so that a caption is not dragged along by what passes behind it
-# Text that replaces resting text can be shifted until it fits fairly well, but not this well.
-_LIKENESS_TO_SET_OFF = 0.8
 _FRAMES_TO_SETTLE = 8
 _CLEAR_MOVE = 0.1  # pixels a frame
 _UNLIKE = Likeness(0, 0, 0)
@@ -42,6 +39,7 @@ class Pin:
     appearance: Appearance
     pose: Pose
     step: tuple[float, float] = (0, 0)  # its last move in one frame
+    likeness: float = 1.0
     resting: int = _FRAMES_TO_SETTLE  # frames since it last moved
 
     @property
@@ -73,6 +71,11 @@ class Pin:
         """Corners of its letters, where they are now."""
         return posed(self.appearance.landmarks, self.pose).astype(np.float32)
 
+    def rests_with(self, other: "Pin") -> bool:
+        """Whether both stay put, in the same place."""
+        apart = math.dist(self.polygon.mean(axis=0), other.polygon.mean(axis=0))
+        return self.at_rest and other.at_rest and apart < self.appearance.height
+
     def shows_in(self, view: View) -> bool:
         """Whether the view has the same text, just where it was."""
         return self.appearance.likeness(view, self.pose).is_same(at_rest=self.at_rest)
@@ -97,12 +100,13 @@ def carry(pins: Sequence[Pin], before: View, after: View, frames: int = 1) -> li
         pose, looks = pin.pose, pin.appearance
         if (flowed := poses.get(index)) is not None:
             moving = looks.likeness(after, flowed)
-            bar = max(likeness.overall + _GAIN_TO_MOVE, _LIKENESS_TO_SET_OFF * pin.at_rest)
-            if moving.overall > bar:
+            better = moving.overall > likeness.overall + _GAIN_TO_MOVE
+            if better and (not pin.at_rest or moving.warrants_leaving(likeness)):
                 pose, likeness = flowed, moving
         found.append(likeness.is_same(at_rest=pin.at_rest))
         if found[-1]:
             pin.move(pose, frames)
+            pin.likeness = likeness.overall
     return found
 
 
@@ -146,8 +150,7 @@ class Follower:
         self.visible = self.detected = True
         self.detected_seconds, self.missed_seconds = now.end - now.time, 0.0
         self._score_total, self._detections = line.score, 1
-        self._sharpness = -1.0
-        self._sharpest: Snapshot | None = None
+        self.album = Album()
 
     @property
     def start(self) -> float:
@@ -209,24 +212,17 @@ class Follower:
         self.missed_seconds += former.missed_seconds
         self._score_total += former._score_total
         self._detections += former._detections
-        if former._sharpness > self._sharpness:
-            self._sharpness, self._sharpest = former._sharpness, former._sharpest
+        clearer = former.pin.appearance.sharpness > self.pin.appearance.sharpness
+        if clearer and self.pin.rests_with(former.pin):
+            self.pin = former.pin
+        self.album = max(self.album, former.album, key=lambda album: album.sharpness)
 
     def stop_at(self, time: float) -> None:
         """End it where other text took its place."""
         self.course.positions[1:] = [p for p in self.course.positions[1:] if p.time < time]
         self.end = time
 
-    def offer_snapshot(self, pixels: Pixels, line: Line, sharpness: float) -> None:
-        """Keep this view of it, if it is the sharpest yet."""
-        if sharpness > self._sharpness:
-            rows, columns = window = window_around(line.polygon, line.height, pixels.shape)
-            origin = columns.start, rows.start
-            words = tuple(replace(word, polygon=word.polygon - origin) for word in line.words)
-            within = Line(line.polygon - origin, line.score, words)
-            self._sharpness, self._sharpest = sharpness, Snapshot(pixels[window].copy(), within)
-
     def as_track(self, number: int) -> Track:
         """The finished track."""
         score, positions = self._score_total / self._detections, tuple(self.course.positions)
-        return Track(number, self.start, self.end, score, positions, self._sharpest)
+        return Track(number, self.start, self.end, score, positions, self.album.snapshot())

@@ -5,10 +5,12 @@ forgive the jolts of a real camera.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
 
 from textloc import geometry
 from textloc.detections import Region
@@ -22,13 +24,14 @@ LONGEST_GAP = 1.0  # seconds for which unseen text may come back as the same tra
 _SLACK, _SLACK_ALONG, _SLACK_ACROSS = 0.5, 0.3, 0.04
 # How much its length and its height may change, as logarithms.
 _LENGTH_SLACK, _HEIGHT_SLACK = 0.25, 0.2
+_RESHAPED = 0.12  # the fit of an outline of quite another height, as when two lines part
 _JITTER = 3.0  # pixels
-_STALENESS = 8.0  # per second unseen
+_STALENESS = 7.0  # per second unseen
 _SMOOTHING = 0.6  # the weight of the latest step in a velocity
 # The reach of a usual jolt of the camera, in text heights, and the price of supposing one.
 _JOLT, _JOLT_PRICE, _LONE_JOLT_PRICE = 6.0, 0.8, 8.0
 _MOST_JOLTS_TRIED = 60
-_LEAST_FIT = 0.01
+_LEAST_FIT = 0.002
 
 
 class _Shape(NamedTuple):
@@ -78,10 +81,12 @@ def link_tracks(frames: Iterable[tuple[float, Sequence[Region]]]) -> list[Track]
     times: list[float] = []
     scores: dict[Course, list[float]] = {}
     live: list[Course] = []
+    pans: list[complex] = []  # how far the text as a whole moved into each frame
     drift = 0j
     for time, regions in frames:
         if times and time <= times[-1]:
             raise OptionError(f"frames must come in order of time, but {time} follows {times[-1]}")
+        elapsed = time - times[-1] if times else 0
         times.append(time)
         live = [course for course in live if time - course.positions[-1].time <= LONGEST_GAP]
         links = match(live, time, [region.polygon for region in regions], drift=drift)
@@ -91,6 +96,8 @@ def link_tracks(frames: Iterable[tuple[float, Sequence[Region]]]) -> list[Track]
                 course.carried += jolt
         if links:
             drift = _median([s / (time - live[c].positions[-1].time) for c, _, s, _ in links])
+        steps = [step for c, _, step, _ in links if live[c].positions[-1].time == times[-2]]
+        pans.append(_median(steps) if steps else drift * elapsed)
         linked = {link.detection: link for link in links}
         for index, region in enumerate(regions):
             position = Position(time, region.polygon)
@@ -99,8 +106,8 @@ def link_tracks(frames: Iterable[tuple[float, Sequence[Region]]]) -> list[Track]
             else:
                 live.append(course := Course(position))
             scores.setdefault(course, []).append(region.score)
-    clock = np.array(times)
-    return [_track(number, *item, clock) for number, item in enumerate(scores.items())]
+    clock, path = np.array(times), np.cumsum(pans)
+    return [_track(number, *item, clock, path) for number, item in enumerate(scores.items())]
 
 
 def match(
@@ -112,7 +119,7 @@ def match(
     allowed: NDArray[np.bool_] | None = None,
     least_fit: float = _LEAST_FIT,
 ) -> list[Link]:
-    """Pair courses with the outlines seen at `time`, the best fit first.
+    """Pair courses with the outlines seen at `time`, for the best fit overall.
 
     Args:
         drift: the velocity of a course that has none of its own yet.
@@ -122,13 +129,11 @@ def match(
         return []
     pairs = _Pairs(courses, time, polygons, drift)
     fits = pairs.fits() * (1 if allowed is None else allowed)
-    links: list[Link] = []
-    while fits.max() >= least_fit:
-        row, column = map(int, np.unravel_index(fits.argmax(), fits.shape))
-        surprise = pairs.offsets[row, column] if pairs.new[row, 0] else pairs.misses(0)[row, column]
-        links.append(Link(row, column, pairs.foreseen[row, 0] + surprise, surprise))
-        fits[row] = fits[:, column] = 0
-    return links
+    fits[fits < least_fit] = 0
+    surprises = np.where(pairs.new, pairs.offsets, pairs.misses(0))
+    steps = pairs.foreseen + surprises
+    chosen = zip(*linear_sum_assignment(np.sqrt(fits), maximize=True), strict=True)
+    return [Link(c, d, steps[c, d], surprises[c, d]) for c, d in chosen if fits[c, d]]
 
 
 class _Pairs:
@@ -152,19 +157,19 @@ class _Pairs:
         self.slack = _SLACK * np.minimum(height, 2 * length)
         self.reach = _JOLT * height.mean() + np.abs(self.travel[self.fresh]).mean()
         self.likeness = (
-            _falloff((np.log(heights / height) / _HEIGHT_SLACK) ** 2)
+            _falloff((np.log(heights / height) / _HEIGHT_SLACK) ** 2).clip(_RESHAPED)
             / (1 + (np.log(lengths / length) / _LENGTH_SLACK) ** 2)
-            * np.exp(-_STALENESS * (age - age.min()))
+            * np.exp(-_STALENESS * age)
         )
 
     def fits(self) -> NDArray[np.float64]:
         """How well each pair fits, with or without the jolt that explains the most of them."""
-        jolts = self.offsets[(self.likeness > 0.3) & (np.abs(self.offsets) < 3 * self.reach)]
+        jolts = self.offsets[(self.likeness > 0.25) & (np.abs(self.offsets) < 3 * self.reach)]
         jolt = max([0j, *jolts[np.argsort(np.abs(jolts))[:_MOST_JOLTS_TRIED]]], key=self._support)
-        lenience = np.where(self.new, 1.5, 1)
+        lenience = np.where(self.new, 2, 1)
         jolted, steady = self._fit(jolt, lenience), self._fit(0j, lenience)
-        if self.new.all() or (self._fit(jolt, 1) > 0.2).sum() > 1:
-            return np.maximum(jolted, steady / 2)
+        if self.new.all() or (self._fit(jolt, 1) > 0.18).sum() > 1:
+            return np.maximum(jolted, steady / 4)
         # Any one pair can be explained by some jolt.
         return np.maximum(jolted * np.exp(-_LONE_JOLT_PRICE * abs(jolt) / self.reach), steady)
 
@@ -195,11 +200,17 @@ def _median(motions: Sequence[complex]) -> complex:
     return complex(np.median(np.real(motions)), np.median(np.imag(motions)))
 
 
-def _track(number: int, course: Course, scores: list[float], times: NDArray[np.float64]) -> Track:
+def _track(
+    number: int, course: Course, scores: list[float], times: NDArray, path: NDArray
+) -> Track:
+    """The course with its gaps filled in; it sways there as the `path` of the other text does."""
     positions = course.positions[:1]
-    for after in course.positions[1:]:
-        before = positions[-1]
-        missed = times[times.searchsorted(before.time) + 1 : times.searchsorted(after.time)]
-        positions += [*(between(before, after, time) for time in missed.tolist()), after]
+    for before, after in pairwise(course.positions):
+        first, last = ends = times.searchsorted([before.time, after.time])
+        for frame in range(first + 1, last):
+            time, polygon = between(before, after, float(times[frame]))
+            sway = path[frame] - np.interp(time, times[ends], path[ends])
+            positions.append(Position(time, np.add(polygon, (sway.real, sway.imag))))
+        positions.append(after)
     end = times[min(int(times.searchsorted(positions[-1].time)) + 1, len(times) - 1)]
     return Track(number, positions[0].time, float(end), float(np.mean(scores)), tuple(positions))

@@ -4,7 +4,7 @@ from typing import Literal
 
 SubtitleFormat = Literal["srt", "vtt"]
 
-INTERVAL = 0.25  # seconds between searches
+INTERVAL = 0.3  # seconds between searches
 VIDEO_SUFFIXES = frozenset(
     f".{suffix}"
     for suffix in (

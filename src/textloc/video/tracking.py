@@ -28,8 +28,9 @@ Detect = Callable[[Pixels], Detections]
 # Grey levels by which a frame must change to be followed anew, and to be searched anew.
 _STIR, _CHANGE = 5, 12
 _PAST_SECONDS, _PAST_FRAMES = 1.0, 64
-_STRIDE = 0.11  # seconds
-_LEAST_FIT_IF_ALIKE = 1e-7
+_STRIDE = 0.14  # seconds
+_LEAST_FIT_IF_ALIKE = 1e-10
+_STILL_ALIKE = 0.93  # A picture with this likeness is not worth renewing.
 _LONGEST_UNDETECTED = 3.0  # seconds
 _BRIEFEST = 0.11  # seconds; no one can read what is gone sooner
 _SURELY_TEXT = 1.0  # seconds of being detected
@@ -125,7 +126,8 @@ class _Tracker:
         now = moments[-1]
         for one in hidden if now.view is not moments[0].view else ():
             back = now.time - one.end <= LONGEST_GAP and one.pin.shows_in(now.view)
-            if back and not self._overlapping(one.pin.polygon, visible=True):
+            # Once other text has taken its place, it can come back only as a sequel.
+            if back and all(o.end <= one.end for o in self._overlapping(one.pin.polygon)):
                 one.record(now, [moment.time for moment in self._past])
 
     def _search(self, frame: Frame) -> None:
@@ -158,11 +160,15 @@ class _Tracker:
                 self._followers.append(whole)
                 self._offer(whole, line, frame, whole.pin.appearance)
                 return
+        complete = new_length > 0.8 * length - height / 2
+        renew = complete and (longer or pin.at_rest or pin.likeness < _STILL_ALIKE)
+        if not renew and not self._snapshots:
+            follower.confirm(line, now, None)
+            return
         appearance = Appearance(now.view, line.polygon)
         # Text at rest keeps its first picture, or a slow dissolve would lead it to other text.
-        clearer = appearance.sharpness > 1.5 * pin.appearance.sharpness
-        complete = new_length > 0.8 * length - height / 2
-        renew = complete and (longer or clearer or not pin.at_rest)
+        if pin.at_rest and not longer:
+            renew = renew and appearance.sharpness > 1.5 * pin.appearance.sharpness
         follower.confirm(line, now, appearance if renew else None)
         self._offer(follower, line, frame, appearance)
 
@@ -170,7 +176,7 @@ class _Tracker:
         """Start a track, from the frame in which its text first showed."""
         follower = Follower(line, self._past[-1])
         # Part of a longer caption matches that caption too, but began only when it ended.
-        former = self._overlapping(line.polygon, visible=False)
+        former = [one for one in self._overlapping(line.polygon) if not one.visible]
         follower.trace_back(self._past, max((one.end for one in former), default=0))
         self._followers.append(follower)
         self._offer(follower, line, frame, follower.pin.appearance)
@@ -194,12 +200,11 @@ class _Tracker:
 
     def _offer(self, follower: Follower, line: Line, frame: Frame, looks: Appearance) -> None:
         if self._snapshots:
-            follower.offer_snapshot(frame.pixels, line, looks.sharpness)
+            follower.album.offer(frame.pixels, line, looks.sharpness, at_rest=follower.pin.at_rest)
 
-    def _overlapping(self, polygon: geometry.Points, *, visible: bool) -> list[Follower]:
-        others = [one for one in self._followers if one.visible == visible]
-        shares = _shares([polygon], [one.pin.polygon for one in others])[0]
-        return [one for one, share in zip(others, shares, strict=True) if share > 0.5]
+    def _overlapping(self, polygon: geometry.Points) -> list[Follower]:
+        shares = _shares([polygon], [one.pin.polygon for one in self._followers])[0]
+        return list(compress(self._followers, shares > 0.5))
 
     def _is_over(self, follower: Follower, now: Moment) -> bool:
         if follower.visible:
@@ -262,16 +267,17 @@ def _shares(first: Sequence[geometry.Points], second: Sequence[geometry.Points])
 
 def _is_sequel(new: Follower, old: Follower, now: Moment) -> bool:
     """Whether newly found text is text that was lost a moment before."""
-    (length, height), (new_length, new_height) = map(
-        ribbon_size, (old.pin.polygon, new.pin.polygon)
-    )
-    proportion = length / height / (new_length / new_height)
-    if (
-        not old.start < new.start
-        or not -_STRIDE * 3 < new.start - old.end <= LONGEST_GAP
-        or not 0.6 < proportion < 1.6
-    ):
+    if new.start <= old.start or not -2 * _STRIDE < new.start - old.end <= LONGEST_GAP:
         return False
-    looks = old.pin.appearance
-    pose = looks.pose_within(now.view, new.pin.polygon)
-    return looks.likeness(now.view, pose).is_same(at_rest=old.pin.at_rest and new.pin.at_rest)
+    # The detector vouches for there being text, so it may have faded any amount.
+    staying = old.pin.appearance.likeness(now.view, old.pin.pose, faintest=0)
+    if new.pin.rests_with(old.pin) and staying.is_same(at_rest=True):
+        return True
+    old_shape, new_shape = (np.divide(*ribbon_size(one.pin.polygon)) for one in (old, new))
+    if not 0.6 < old_shape / new_shape < 1.6:
+        return False
+    looks, at_rest = old.pin.appearance, old.pin.at_rest and new.pin.at_rest
+    likeness = looks.likeness(now.view, looks.pose_within(now.view, new.pin.polygon), faintest=0)
+    if at_rest and not likeness.warrants_leaving(staying):
+        return False
+    return likeness.is_same(at_rest=at_rest)

@@ -18,10 +18,15 @@ class Position(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """The part of a frame around some text, and that text's outlines within it."""
+    """The part of a frame around some text, and that text's outlines within it.
+
+    For text that stays put, `blended` is the mean of several frames, in which whatever moves
+    behind the letters is smoothed away. For other text it is `pixels`.
+    """
 
     pixels: Pixels
     line: Line
+    blended: Pixels
 
 
 @dataclass(frozen=True, eq=False)

@@ -143,7 +143,10 @@ def _save_crop(track: "Track", folder: Path | None) -> dict[str, str]:
 
     if folder is None or track.sharpest is None:
         return {}
-    save_png(crop(*track.sharpest), path := folder / f"track-{track.id:04}.png")
+    save_png(
+        crop(track.sharpest.pixels, track.sharpest.line),
+        path := folder / f"track-{track.id:04}.png",
+    )
     return {"crop": path.as_posix()}
 
 
