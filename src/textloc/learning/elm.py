@@ -105,7 +105,9 @@ class ELMClassifier(ClassifierMixin, BaseEstimator):
         kinds = {"n_nodes": Integral, "chunk_size": Integral, "gain": Real, "C": Real}
         for name, kind in kinds.items():
             value = getattr(self, name)
-            if not ((isinstance(value, kind) and value > 0) or (name == "C" and value is None)):
+            if not (
+                (isinstance(value, kind) and float(value) > 0) or (name == "C" and value is None)
+            ):
                 whole = "whole " if kind is Integral else ""
                 raise OptionError(f"{name} must be a positive {whole}number, not {value!r}")
 
@@ -155,7 +157,7 @@ def _layer(weights: Floats, biases: Floats, activation: str) -> HiddenLayer:
 
 def _pseudo_inverse_solution(chunks: Iterator[tuple[Floats, Floats]], nodes: int) -> Floats:
     """Folds each chunk into a QR factor; forming H'H would square the condition number."""
-    factor: list[Floats] = []
+    factor: list[Any] = []
     for hidden, targets in chunks:
         factor = [np.linalg.qr(np.vstack([*factor, np.hstack([hidden, targets])]), mode="r")]
     return np.linalg.lstsq(factor[0][:, :nodes], factor[0][:, nodes:], rcond=1e-7)[0]

@@ -1,4 +1,4 @@
-"""Model files: `.npz` archives of classifiers and arrays, with a JSON header. Nothing is pickled."""
+"""Model files: `.npz` archives of classifiers and arrays with a JSON header, never pickled."""
 
 import json
 import zipfile

@@ -23,9 +23,9 @@ from textloc.methods.classical.words import Words, find_gaps, find_marks
 CLASSIFIERS = ("characters", "links", "windows", "lines", "gaps", "marks")
 # Hysteresis: a character this unlikely still counts if it links into a line that is accepted.
 WEAK = 0.08
-GAP = 0.5
-MARK = 0.5
-_MOST_LETTERS = 2500
+# Cutting a word in two is worse than joining two.
+_SURE_GAP = 0.6
+_MOST_LETTERS = 12_000
 
 
 class Trace(NamedTuple):
@@ -45,12 +45,12 @@ class Cascade:
 
     Attributes:
         classifiers: one for each of `CLASSIFIERS`.
-        padding: what is added to a word's `x0, y0, x1, y1`, in `Words.padding_unit`.
+        padding: the room left around a word, as `Words.padded` takes it.
         threshold: the least score of an accepted line.
     """
 
     classifiers: Mapping[str, Classifier]
-    padding: tuple[float, ...] = (0, 0, 0, 0)
+    padding: float = 0.0
     threshold: float = 0.5
 
     def run(self, candidates: Characters, pyramid: Pyramid) -> Trace:
@@ -85,7 +85,7 @@ class Cascade:
         owners: list[int] = []
         for line in choose_lines(lines, scores, threshold=self.threshold):
             places, features = find_gaps(letters, lines, line)
-            breaks = places[self.classifiers["gaps"].probability(features) > GAP]
+            breaks = places[self.classifiers["gaps"].probability(features) > _SURE_GAP]
             members += np.split(lines.members[line], breaks)
             owners += [line] * (len(breaks) + 1)
         return Words.of(letters, members, lines.slopes[owners], scores[owners])
@@ -93,15 +93,14 @@ class Cascade:
     def attach_marks(self, words: Words, candidates: Characters) -> Words:
         """The words, grown over the nearby candidates that belong to them."""
         owners, marks, features = find_marks(words, candidates)
-        belongs = self.classifiers["marks"].probability(features) > MARK
+        belongs = self.classifiers["marks"].probability(features) > 0.5
         return words.grown_over(candidates.boxes[marks[belongs]], owners[belongs])
 
     def outlines(self, words: Words) -> tuple[Floats, Floats]:
         """The padded corners and scores of the words that no larger one has grown over."""
         areas = (words.boxes[:, 2:] - words.boxes[:, :2]).prod(axis=1)
         kept = unopposed(words.polygons, areas, overlap=0.7)
-        padded = replace(words, boxes=words.boxes + words.padding_unit * self.padding)
-        return padded.polygons[kept], words.scores[kept]
+        return words.padded(self.padding).polygons[kept], words.scores[kept]
 
 
 def likely_letters(scored: Characters) -> Indices:

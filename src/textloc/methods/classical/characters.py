@@ -186,7 +186,7 @@ def _colour_features(colours: NDArray, masks: Stack, edges: Stack) -> tuple[Floa
 
 def _surroundings(boxes: Floats, ink: Floats, ground: Floats, pyramid: Pyramid) -> Floats:
     """Ink and edges around each box. Text has more of itself beside it, and ground above."""
-    reach = (boxes[:, 3] - boxes[:, 1])[:, None] * np.float32([-1.25, -0.5, 1.25, 0.5])
+    reach = (boxes[:, 3] - boxes[:, 1])[:, None] * np.array([-1.25, -0.5, 1.25, 0.5], np.float32)
     shade = ink_maps(pyramid.patches(boxes + reach, (12, 24)), ink, ground)
     dx, dy = gradients(shade)
     grid = (4, 5)

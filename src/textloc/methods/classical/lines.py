@@ -10,13 +10,14 @@ from scipy.sparse.csgraph import connected_components
 from textloc import geometry
 from textloc.methods.classical.characters import OUTLINE_COLUMNS, SUMMARY_COLUMNS, Characters
 from textloc.methods.classical.gradients import direction_histograms, gradients, pool
-from textloc.methods.classical.links import Indices, log_odds
+from textloc.methods.classical.links import Indices, log_odds, survivors
 from textloc.methods.classical.sampling import Floats, Pyramid, ink_maps
 
 LINK_LEVELS = (0.25, 0.45, 0.65, 0.8, 0.9, 0.96)
 WINDOWS = 3
 _LONE_SCORE = 0.35
-_MOST_LINES = 1000
+_MOST_LINES = 4000
+_WINDOW_BATCH = 256
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,11 @@ def chain_characters(characters: Characters, pairs: Indices, strengths: Floats) 
 
 
 class Runs:
-    """Sums and extremes over consecutive runs of values, such as each line's characters."""
+    """Statistics of many runs of characters at once, such as lines or words.
+
+    `items` is every run's `members`, end to end. Each method takes one value for each item, and
+    gives one for each run. Means and spreads are by the characters' `weights`.
+    """
 
     def __init__(self, members: list[Indices], weights: Floats) -> None:
         self.counts = np.array([len(run) for run in members], dtype=np.intp)
@@ -89,7 +94,7 @@ class Runs:
         self.starts = np.cumsum(self.counts) - self.counts
         self._shares = weights[self.items] / self.sum(weights[self.items])[self.owners]
 
-    def sum(self, values: Floats) -> Floats:
+    def sum(self, values: np.ndarray) -> Floats:
         return np.add.reduceat(values, self.starts)
 
     def min(self, values: Floats) -> Floats:
@@ -102,6 +107,7 @@ class Runs:
         return self.sum((values.T * self._shares).T)
 
     def centred(self, values: Floats) -> Floats:
+        """For each item, its value less its run's mean."""
         return values - self.mean(values)[self.owners]
 
     def spread(self, values: Floats) -> Floats:
@@ -136,9 +142,8 @@ def _slopes(characters: Characters, runs: Runs) -> Floats:
     spread = runs.mean(xs**2 + inner) + 0.05 * height**2
     own = inner * characters.slopes[runs.items]
     top, bottom = (runs.mean(xs * runs.centred(ys) + own) / spread for ys in (y0, y1))
-    return (np.where(np.abs(top) < np.abs(bottom), top, bottom) * (top * bottom > 0)).clip(
-        -0.6, 0.6
-    )
+    gentler = np.where(np.abs(top) < np.abs(bottom), top, bottom)
+    return np.where(top * bottom > 0, gentler, 0).clip(-0.6, 0.6)
 
 
 def _describe(
@@ -186,15 +191,17 @@ def window_features(lines: Lines, pyramid: Pyramid) -> Floats:
     inside = x0 + inset + (x1 - x0 - 2 * inset) * np.linspace(0, 1, WINDOWS)
     xs = np.hstack([inside, x0 - height, x1 + height])
     ys = (y0 + y1) / 2 + lines.slopes[:, None] * (xs - (x0 + x1) / 2)
-    boxes = np.stack(
-        [xs - 1.2 * height, ys - 0.9 * height, xs + 1.2 * height, ys + 0.9 * height], -1
-    )
-    slopes, ink, ground = (
-        v.repeat(WINDOWS + 2, 0) for v in (lines.slopes, lines.ink, lines.ground)
-    )
-    shade = ink_maps(pyramid.patches(boxes.reshape(-1, 4), (24, 32), slopes), ink, ground)
-    dx, dy = gradients(shade)
-    features = np.hstack([direction_histograms(dx, dy, (7, 3)), pool(shade, (12, 2))])
+    boxes = np.stack([xs, ys, xs, ys], axis=2) + height[..., None] * [-1.2, -0.9, 1.2, 0.9]
+    looks = (lines.slopes, lines.ink, lines.ground)
+    slopes, ink, ground = (values.repeat(WINDOWS + 2, axis=0) for values in looks)
+    boxes, parts = boxes.reshape(-1, 4), []
+    for batch in np.array_split(np.arange(len(boxes)), len(boxes) // _WINDOW_BATCH + 1):
+        patches = pyramid.patches(boxes[batch], (24, 32), slopes[batch])
+        shade = ink_maps(patches, ink[batch], ground[batch])
+        parts.append(
+            np.hstack([direction_histograms(*gradients(shade), (7, 3)), pool(shade, (12, 2))])
+        )
+    features = np.vstack(parts)
     return features.reshape(len(lines), WINDOWS + 2, features.shape[1])
 
 
@@ -208,21 +215,15 @@ def choose_lines(lines: Lines, scores: Floats, *, threshold: float) -> Indices:
     """The accepted lines that no longer or surer one overlaps."""
     accepted = np.flatnonzero(scores > threshold)
     widths = (lines.boxes[:, 2] - lines.boxes[:, 0])[accepted]
-    merits = (scores[accepted] - FLOOR) * widths**POWER
-    return accepted[unopposed(lines.polygons[accepted], merits, overlap=OVERLAP)]
+    merits = (scores[accepted] - 0.2) * np.sqrt(widths)
+    return accepted[unopposed(lines.polygons[accepted], merits, overlap=0.45)]
 
 
 def unopposed(polygons: Floats, merits: Floats, *, overlap: float) -> Indices:
-    """By falling merit, the polygons that share at most `overlap` of the smaller with a kept one."""
+    """The polygons left when, of two that share over `overlap` of the smaller, the worse goes."""
     order = np.argsort(-merits, kind="stable")
     shapes = geometry.shapes(list(polygons[order]))
     areas = shapely.area(shapes)
     better, worse, common = geometry.overlaps(shapes, shapes)
     clash = (better < worse) & (common > overlap * np.minimum(areas[better], areas[worse]))
-    kept = np.ones(len(order), dtype=bool)
-    for winner, loser in sorted(zip(better[clash].tolist(), worse[clash].tolist(), strict=True)):
-        kept[loser] &= not kept[winner]
-    return order[kept]
-
-
-FLOOR, POWER, OVERLAP = 0.2, 0.7, 0.45
+    return order[survivors(len(order), better[clash], worse[clash])]

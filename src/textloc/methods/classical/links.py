@@ -1,6 +1,7 @@
 """Which characters are neighbours in a line of text."""
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from textloc.methods.classical.characters import Characters
@@ -10,42 +11,50 @@ Indices = NDArray[np.intp]
 _MOST_NEIGHBOURS = 12
 
 
-def box_intersections(first: Floats, second: Floats) -> Floats:
-    """The area that each box of `first` (rows) has in common with each box of `second`."""
-    across, down = (
-        np.minimum(first[:, None, axis + 2], second[:, axis + 2])
-        - np.maximum(first[:, None, axis], second[:, axis])
-        for axis in (0, 1)
-    )
-    return across.clip(0) * down.clip(0)
+def box_overlaps(first: Floats, second: Floats) -> tuple[Indices, Indices, Floats]:
+    """Every touching pair from two arrays of boxes: both indices and the area in common."""
+    rows, columns = shapely.STRtree(shapely.box(*second.T)).query(shapely.box(*first.T))
+    ours, theirs = first[rows], second[columns]
+    sides = np.minimum(ours[:, 2:], theirs[:, 2:]) - np.maximum(ours[:, :2], theirs[:, :2])
+    return rows, columns, sides.prod(axis=1)
+
+
+def survivors(count: int, winners: Indices, losers: Indices) -> NDArray[np.bool_]:
+    """Of `count` items ranked best first, those that no surviving item beats."""
+    kept = [True] * count
+    for winner, loser in sorted(zip(winners.tolist(), losers.tolist(), strict=True)):
+        kept[loser] &= not kept[winner]
+    return np.array(kept, dtype=bool)
 
 
 def best_of_duplicates(characters: Characters, *, overlap: float = 0.7) -> Indices:
     """Of boxes that nearly coincide, as one letter's do across channels, the best scored."""
     order = np.argsort(-characters.scores, kind="stable")
     boxes, areas = characters.boxes[order], (characters.widths * characters.heights)[order]
-    common = box_intersections(boxes, boxes)
-    repeats = np.triu(common > overlap * (areas[:, None] + areas - common), 1)
-    kept = np.ones(len(order), dtype=bool)
-    for index in np.flatnonzero(repeats.any(axis=1)):
-        if kept[index]:
-            kept &= ~repeats[index]
-    return order[kept]
+    better, worse, common = box_overlaps(boxes, boxes)
+    repeats = (better < worse) & (common > overlap * (areas[better] + areas[worse] - common))
+    return order[survivors(len(order), better[repeats], worse[repeats])]
 
 
 def nearby_pairs(characters: Characters) -> Indices:
     """`(n, 2)` left and right characters that are near, level and alike enough to be judged."""
-    x0, y0, x1, y1 = characters.boxes.T
-    heights, middles = characters.heights, x0 + x1
-    taller, shorter = np.maximum.outer(heights, heights), np.minimum.outer(heights, heights)
-    gaps = (np.maximum.outer(x0, x0) - np.minimum.outer(x1, x1)) / taller
-    level = np.minimum.outer(y1, y1) - np.maximum.outer(y0, y0) > 0.25 * shorter
-    rightwards = (middles[:, None] < middles) | np.triu(middles[:, None] == middles, 1)
-    left, right = np.nonzero(rightwards & level & (gaps < 2) & (taller < 3 * shorter))
-    order = np.lexsort((np.abs(gaps[left, right]), left))
-    left, right = left[order], right[order]
-    rank = np.arange(len(left)) - np.searchsorted(left, left)
-    return np.column_stack([left, right])[rank < _MOST_NEIGHBOURS]
+    boxes, heights = characters.boxes, characters.heights
+    tall, short, _ = box_overlaps(boxes + np.outer(heights, [-2, 0, 2, 0]), boxes)
+    common = np.minimum(boxes[tall, 2:], boxes[short, 2:]) - np.maximum(
+        boxes[tall, :2], boxes[short, :2]
+    )
+    once = (heights[tall] > heights[short]) | ((heights[tall] == heights[short]) & (tall < short))
+    fitting = once & (common[:, 1] > heights[short] / 4) & (heights[tall] < 3 * heights[short])
+    pairs = np.sort(np.column_stack([tall, short])[fitting], axis=1)
+    middles = (boxes[:, 0] + boxes[:, 2])[pairs]
+    pairs = np.where(middles[:, :1] > middles[:, 1:], pairs[:, ::-1], pairs)
+    order = np.lexsort((pairs[:, 1], np.abs(common[:, 0] / heights[tall])[fitting], pairs[:, 0]))
+    return pairs[order[rank_within(pairs[order, 0]) < _MOST_NEIGHBOURS]]
+
+
+def rank_within(groups: NDArray) -> Indices:
+    """For sorted group numbers, each item's place in its own group, from 0."""
+    return np.arange(len(groups)) - np.searchsorted(groups, groups)
 
 
 def pair_features(characters: Characters, pairs: Indices) -> Floats:

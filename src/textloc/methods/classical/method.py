@@ -1,18 +1,18 @@
 """What the papers' methods have in common as a `Method`: their model files and their results."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
 
-import textloc
 from textloc.detections import Word
 from textloc.drawing import Stage, outline
 from textloc.errors import ModelError
 from textloc.images import Pixels
 from textloc.learning import StoredModel, read_model
-from textloc.methods.classical.cascade import Cascade, Trace
+from textloc.methods import Method
+from textloc.methods.classical.cascade import CLASSIFIERS, Cascade, Trace
 from textloc.methods.classical.characters import Characters
 from textloc.methods.classical.lines import choose_lines, sheared_corners
 from textloc.methods.classical.regions import Regions
@@ -25,22 +25,22 @@ REJECTED_COLOUR = (255, 60, 40)
 CANDIDATE_COLOUR = (255, 210, 0)
 
 
-def load_stored(options: Options, needs: dict[str, Iterable[str]]) -> StoredModel:
-    """The caller's model, or the shipped one. `needs` names the classifiers of each preset.
+def load_preset(options: Options, presets: Mapping[str, Callable[[StoredModel], Method]]) -> Method:
+    """One of a method's `presets`, with the caller's model or the shipped one.
 
     A model file knows its preset, so one trained as the paper's runs as that unasked.
     """
     suffix = "-paper" if options.preset == "paper" else ""
-    path = options.model or Path(textloc.__file__).parent / f"models/{options.method}{suffix}.npz"
+    path = options.model or Path(__file__).parents[2] / "models" / f"{options.method}{suffix}.npz"
     model = read_model(path, options.method)
-    preset = str(model.settings.get("preset"))
     if model.settings.get("features") != FEATURES_VERSION:
         raise ModelError(f"{path}: made for another version of textloc; train it again")
-    if preset not in needs or not set(needs[preset]) <= set(model.classifiers):
-        raise ModelError(f"{path}: the model file is damaged (a classifier is missing)")
-    if options.preset == "paper" and preset != "paper":
+    if options.preset == "paper" and model.settings.get("preset") != "paper":
         raise ModelError(f"{path}: this model was trained for the default preset, not 'paper'")
-    return model
+    try:
+        return presets[model.settings["preset"]](model)
+    except (KeyError, TypeError, ValueError) as error:
+        raise ModelError(f"{path}: the model file is damaged (bad or missing {error})") from error
 
 
 def as_words(polygons: Floats, scores: Floats, working: Pixels, image: Pixels) -> list[Word]:
@@ -79,8 +79,9 @@ class CascadeMethod(ABC):
     """A default preset: a method's own candidates, then the shared `Cascade`."""
 
     def __init__(self, model: StoredModel) -> None:
-        settings = model.settings
-        self.cascade = Cascade(model.classifiers, tuple(settings["padding"]), settings["threshold"])
+        classifiers = {name: model.classifiers[name] for name in CLASSIFIERS}
+        padding, threshold = (float(model.settings[key]) for key in ("padding", "threshold"))
+        self.cascade = Cascade(classifiers, padding, threshold)
 
     @abstractmethod
     def candidates(self, working: Pixels, pyramid: Pyramid) -> Characters:

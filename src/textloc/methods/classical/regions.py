@@ -154,5 +154,6 @@ def _thin_out_nested(
             slack = 2 + 0.2 * height
             run_seed, most_width, most_height = seed, width + slack, height + slack
             starts.append(index)
-    lengths = np.diff(np.array([*starts, len(order)], dtype=np.intp))
-    return order[np.array(starts, dtype=np.intp) + lengths // 2], lengths
+    firsts = np.array(starts, dtype=np.intp)
+    lengths = np.append(firsts[1:], len(order)) - firsts
+    return order[firsts + lengths // 2], lengths

@@ -6,7 +6,13 @@ import numpy as np
 
 from textloc.methods.classical.characters import Characters
 from textloc.methods.classical.lines import Lines, Runs, level_boxes, sheared_corners
-from textloc.methods.classical.links import Indices, box_intersections, colour_distance, log_odds
+from textloc.methods.classical.links import (
+    Indices,
+    box_overlaps,
+    colour_distance,
+    log_odds,
+    rank_within,
+)
 from textloc.methods.classical.sampling import Floats
 
 _GAP_FEATURES = 15
@@ -32,18 +38,21 @@ class Words:
         """The words that these runs of letters make."""
         runs = Runs(members, letters.widths)
         boxes, tops, bottoms = level_boxes(letters, runs, slopes)
-        looks = (runs.mean(v[runs.items]) for v in (letters.strokes, letters.ink, letters.ground))
-        return cls(boxes, slopes, runs.mean(bottoms - tops), *looks, scores)  # type: ignore[call-arg]
+        each = letters[runs.items]
+        heights, strokes = runs.mean(bottoms - tops), runs.mean(each.strokes)
+        return cls(
+            boxes, slopes, heights, strokes, runs.mean(each.ink), runs.mean(each.ground), scores
+        )
 
     @property
     def polygons(self) -> Floats:
         """`(n, 4, 2)` corners, clockwise from the top left."""
         return sheared_corners(self.boxes, self.slopes)
 
-    @property
-    def padding_unit(self) -> Floats:
-        """What padding is a share of. Labels leave small words relatively more room."""
-        return (self.heights + 10)[:, None]
+    def padded(self, share: float) -> "Words":
+        """With room of `share` of the letters' height on every side; small words get more."""
+        room = np.outer(share * (self.heights + 10), [-1, -1, 1, 1])
+        return replace(self, boxes=self.boxes + room)
 
     def level(self, boxes: Floats, owners: Indices) -> Floats:
         """Upright `boxes`, each moved into the unsheared frame of the word that owns it."""
@@ -101,24 +110,22 @@ def find_marks(words: Words, candidates: Characters) -> tuple[Indices, Indices, 
     axis = candidates.ink[marks] - candidates.ground[marks]
     inked = np.vecdot(axis, (words.ink - words.ground)[owners]) / contrast**2
     wanted = np.flatnonzero((beyond.max(axis=1) > 0.08) & (inked > 0.25))
-    wanted = wanted[
-        np.arange(len(wanted)) - np.searchsorted(owners[wanted], owners[wanted]) < _MOST_MARKS
-    ]
-    owners, marks, beyond, height, contrast, inked = (
-        values[wanted] for values in (owners, marks, beyond, height, contrast, inked)
-    )
+    wanted = wanted[rank_within(owners[wanted]) < _MOST_MARKS]
+    owners, marks, beyond = owners[wanted], marks[wanted], beyond[wanted]
+    height, contrast, inked = height[wanted], contrast[wanted], inked[wanted]
 
     mark = candidates[marks]
     sides = np.column_stack([mark.widths, mark.heights]) / height
     gaps = (np.maximum(beyond[:, :2], beyond[:, 2:]) - sides).clip(-0.5)
-    claimed = box_intersections(mark.boxes, bounds.astype(np.float32))
-    claimed[np.arange(len(owners)), owners] = 0
+    rows, claimants, common = box_overlaps(mark.boxes, bounds)
+    claimed = np.zeros(len(marks))
+    np.maximum.at(claimed, rows, common * (claimants != owners[rows]))
     word_sides = (words.boxes[:, 2:] - words.boxes[:, :2])[owners] / height
     features = [
         *(beyond.clip(-0.5), gaps, np.log(sides), np.log(word_sides), np.log(height)),
         *(inked.clip(max=1.5), log_odds(mark.scores), np.log(mark.strokes / words.strokes[owners])),
         colour_distance(mark.ink, words.ink[owners], contrast),
         colour_distance(mark.ground, words.ground[owners], contrast),
-        claimed.max(axis=1, initial=0) / (mark.widths * mark.heights),
+        claimed / (mark.widths * mark.heights),
     ]
     return owners, marks, np.column_stack(features)

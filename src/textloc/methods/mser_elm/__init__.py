@@ -5,16 +5,12 @@ later work found: see `textloc.methods.classical`.
 """
 
 from textloc.methods import Method
-from textloc.methods.classical.cascade import CLASSIFIERS
-from textloc.methods.classical.method import load_stored
+from textloc.methods.classical.method import load_preset
 from textloc.methods.mser_elm.default import MserElm
 from textloc.methods.mser_elm.paper import PaperMserElm
 from textloc.options import Options
 
-PRESETS = {"default": MserElm, "paper": PaperMserElm}
-
 
 def load(options: Options) -> Method:
     """The preset that the model was trained for."""
-    model = load_stored(options, {"default": CLASSIFIERS, "paper": ["boxes"]})
-    return PRESETS[model.settings["preset"]](model)
+    return load_preset(options, {"default": MserElm, "paper": PaperMserElm})

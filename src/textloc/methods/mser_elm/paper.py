@@ -23,9 +23,9 @@ from textloc.methods.mser_elm.merging import enlarge_boxes, merge_boxes
 from textloc.methods.mser_elm.stroke_width import stroke_width_variation
 
 MAX_STROKE_VARIATION = 0.4
-CROP_SHAPE = (32, 64)
-# The thesis resizes nothing, and its largest photos have 10 megapixels.
-MOST_PIXELS = 12_000_000
+CROP_SHAPE = (24, 48)
+# The thesis resizes nothing, but MSER takes some 80 bytes a pixel.
+MOST_PIXELS = 5_000_000
 
 
 class Proposals(NamedTuple):

@@ -10,13 +10,16 @@ from textloc.drawing import Stage
 from textloc.images import Pixels
 from textloc.learning import StoredModel
 from textloc.methods.classical.lines import unopposed
-from textloc.methods.classical.method import as_words, box_corners
+from textloc.methods.classical.method import as_words, box_corners, draw_regions
 from textloc.methods.classical.regions import Mask, Regions, connected_components
 from textloc.methods.classical.sampling import Floats
 from textloc.methods.surf_svm.blobs import disc_window
 from textloc.methods.surf_svm.components import enclosing_boxes, filter_by_geometry, group_alike
 from textloc.methods.surf_svm.search import Blobs, BlobSearch, blob_stages
 from textloc.methods.surf_svm.surf import Points
+
+# Under a half, since the filters that follow remove more that is not text.
+_LEAST_EVIDENCE = 0.4
 
 
 class Localized(NamedTuple):
@@ -42,7 +45,7 @@ def text_map(points: Points, scores: Floats, shape: tuple[int, ...]) -> Floats:
 def localize(ink: Mask, evidence: Floats) -> Localized:
     """Keep the components that lie in text blobs, filter them, and box the runs that remain."""
     components = connected_components(ink, min_area=4)
-    in_blobs = components[_mean_inside(components, evidence) > 0.5]
+    in_blobs = components[_mean_inside(components, evidence) > _LEAST_EVIDENCE]
     filtered = filter_by_geometry(in_blobs)
     groups, scores = group_alike(filtered.boxes), _mean_inside(filtered, evidence)
     boxes = enclosing_boxes(filtered.boxes, groups)
@@ -78,14 +81,10 @@ class PaperSurfSvm:
     def explain(self, image: Pixels) -> list[Stage]:
         blobs = self.search(image)
         dark, bright = self._localize(blobs)
-        shape = blobs.grey.shape
+        in_blobs = Regions.join([dark.in_blobs, bright.in_blobs])
+        filtered = Regions.join([dark.filtered, bright.filtered])
         return [
             *blob_stages(blobs, self.svm.probability(blobs.features) > 0.5),
-            Stage(
-                "Components in text blobs",
-                dark.in_blobs.paint(shape) | bright.in_blobs.paint(shape),
-            ),
-            Stage(
-                "Filtered by geometry", dark.filtered.paint(shape) | bright.filtered.paint(shape)
-            ),
+            Stage("Components in text blobs", draw_regions(in_blobs, blobs.grey.shape)),
+            Stage("Filtered by geometry", draw_regions(filtered, blobs.grey.shape)),
         ]

@@ -1,12 +1,13 @@
 """From a photo to its described SURF blobs: the steps before the SVM, for either preset."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from textloc.drawing import Stage, outline
+from textloc.errors import OptionError
 from textloc.images import Pixels
 from textloc.methods.classical.binarisation import adaptive_binarisation, averaging_filter
 from textloc.methods.classical.method import CANDIDATE_COLOUR, draw_verdicts
@@ -17,8 +18,12 @@ from textloc.methods.surf_svm.descriptor import descriptors, orientations
 from textloc.methods.surf_svm.selection import select_strongest, select_uniform
 from textloc.methods.surf_svm.surf import Points, detect_points
 
-Variant = Literal["grey", "binary"]
 SIDE = 512
+_CHOICES = {
+    "variant": ("grey", "binary"),
+    "selection": ("strongest", "uniform"),
+    "descriptor": (None, "upright", "oriented"),
+}
 
 
 class Blobs(NamedTuple):
@@ -36,19 +41,26 @@ class BlobSearch:
     """How blobs are found and described. The defaults are the paper's, for photos.
 
     Attributes:
-        variant: whether SURF looks at the grey image or at the binary one.
+        variant: whether SURF looks at the "grey" image or at the "binary" one.
         square: stretch the photo to 512x512; otherwise it keeps its shape, with as many pixels.
+        threshold, levels: for `detect_points`.
+        selection, count: keep the "strongest" points or a "uniform" spread, and how many.
         descriptor: add SURF's 64 values to the seven features, "upright" or "oriented". The latter
             adds the orientation too.
     """
 
-    variant: Variant = "binary"
+    variant: str = "binary"
     square: bool = True
     threshold: float = 800
     levels: int = 4
-    selection: Literal["strongest", "uniform"] = "strongest"
+    selection: str = "strongest"
     count: int = 500
-    descriptor: Literal["upright", "oriented"] | None = None
+    descriptor: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, allowed in _CHOICES.items():
+            if (value := getattr(self, name)) not in allowed:
+                raise OptionError(f"{name} must be one of {allowed}, not {value!r}")
 
     def prepare(self, image: Pixels) -> Grey:
         """The photo resized, made grey and averaged."""

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from textloc.methods.classical.links import rank_within
 from textloc.methods.surf_svm.surf import Points
 
 
@@ -21,5 +22,5 @@ def select_uniform(points: Points, count: int, shape: tuple[int, ...]) -> Points
     cells = row * grid[0] + column
     order = np.argsort(cells, kind="stable")
     ranks = np.empty(len(points), np.intp)
-    ranks[order] = np.arange(len(points)) - np.searchsorted(cells[order], cells[order])
+    ranks[order] = rank_within(cells[order])
     return points[np.argsort(ranks, kind="stable")[:count]]

@@ -35,7 +35,8 @@ class Points:
         return len(self.scales)
 
     def __getitem__(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Points":
-        return Points(*(v[chosen] for v in (self.centres, self.scales, self.strengths, self.dark)))
+        centres, scales = self.centres[chosen], self.scales[chosen]
+        return Points(centres, scales, self.strengths[chosen], self.dark[chosen])
 
     @property
     def radii(self) -> Floats:

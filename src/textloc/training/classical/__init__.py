@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, get_args
 
 import numpy as np
 
@@ -12,11 +13,11 @@ from textloc.files import StrPath, refuse_to_overwrite
 from textloc.labels import LabelledPhoto
 from textloc.learning import StoredModel, write_model
 from textloc.methods.classical.method import FEATURES_VERSION
-from textloc.options import Options
+from textloc.options import Preset
 from textloc.training.classical.examples import Job
 
-# Every photo's candidates are held in memory, at about 0.8 MB a photo.
-MOST_PHOTOS = 3000
+# Every photo's candidates are held in memory, at about 1 MB a photo.
+MOST_PHOTOS, MOST_VALIDATION_PHOTOS = 1500, 200
 
 
 def train(
@@ -39,15 +40,18 @@ def train(
         report: takes a line of progress at a time.
         search: for surf-svm, changes to its `BlobSearch`, such as `variant="grey"`.
     """
-    if Options(method, preset=preset).method == "net" or (search and method != "surf-svm"):  # type: ignore[arg-type]
-        raise OptionError(f"{method} cannot be trained with these options here")
+    if method not in ("mser-elm", "surf-svm") or preset not in get_args(Preset):
+        raise OptionError(f"expected a paper's method and preset, not {method!r} and {preset!r}")
+    if search and method != "surf-svm":
+        raise OptionError(f"{', '.join(search)}: only surf-svm has such a setting")
     refuse_to_overwrite([output], [photo.image for photo in (*training, *validation)])
     if all(word.ignore for photo in training for word in photo.words):
         raise ModelError("the training photos have no labelled words")
     random = np.random.default_rng(seed)
     if len(training) > MOST_PHOTOS:
-        report(f"using {MOST_PHOTOS} of the {len(training)} training photos, drawn at random")
-        training = [training[i] for i in np.sort(random.permutation(len(training))[:MOST_PHOTOS])]
+        report(f"using {MOST_PHOTOS} of the {len(training)} photos, evenly from each folder")
+    training = _fair_sample(training, MOST_PHOTOS, random)
+    validation = _fair_sample(validation, MOST_VALIDATION_PHOTOS, random)
 
     job = Job(training, validation, random, report)
     if method == "mser-elm":
@@ -59,7 +63,7 @@ def train(
 
         model = (surf_svm.fit_paper if preset == "paper" else surf_svm.fit_default)(job, **search)
 
-    sets = Counter(photo.image.absolute().parent.parent.name for photo in training)
+    sets = Counter(_set_name(photo) for photo in training)
     model = replace(
         model,
         settings={"preset": preset, "features": FEATURES_VERSION, **model.settings},
@@ -72,3 +76,20 @@ def train(
     )
     write_model(output, model)
     return model
+
+
+def _fair_sample(
+    photos: Sequence[LabelledPhoto], most: int, random: np.random.Generator
+) -> list[LabelledPhoto]:
+    """At `most` so many photos. Folders give one each in turn, so a small set is kept whole."""
+    taken: Counter[Path] = Counter()
+    turns = np.zeros(len(photos))
+    for index in random.permutation(len(photos)):
+        folder = photos[index].image.parent
+        turns[index], taken[folder] = taken[folder], taken[folder] + 1
+    return [photos[index] for index in np.sort(np.argsort(turns, kind="stable")[:most])]
+
+
+def _set_name(photo: LabelledPhoto) -> str:
+    folder = photo.image.absolute().parent
+    return (folder.parent if folder.name == "images" else folder).name

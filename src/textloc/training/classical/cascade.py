@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textloc import geometry
 from textloc.detections import Word
 from textloc.evaluation import score
 from textloc.images import Pixels
@@ -34,13 +33,14 @@ class Size(NamedTuple):
 
 
 SIZES = {
-    "characters": Size(1200, 100, (120, 80)),
-    "links": Size(400, 100, (150, 100)),
-    "windows": Size(1000, 100, (150, 100)),
-    "lines": Size(700, 30, (100, 50)),
-    "gaps": Size(150, 30, (100, 100)),
-    "marks": Size(200, 30, (100, 100)),
+    "characters": Size(1400, 100, (100, 70)),
+    "links": Size(500, 100, (100, 70)),
+    "windows": Size(1400, 100, (90, 100)),
+    "lines": Size(1100, 30, (100, 50)),
+    "gaps": Size(200, 30, (100, 100)),
+    "marks": Size(500, 100, (100, 100), gain=1),
 }
+_PADDINGS = (0, 0.025, 0.05, 0.075, 0.1, 0.15)
 _MOST_ROWS = 200_000
 _THRESHOLDS = (0.5, 0.4, 0.6, 0.3, 0.7)
 _ENOUGH_VALIDATION_WORDS = 200
@@ -84,8 +84,9 @@ class CascadeTrainer:
         return self.cascade
 
     def fit_characters(self) -> None:
+        """Letters against all other regions; then keep each photo's likely letters."""
         judged = [targets.character_owners(s.candidates, s.truth) for s in self.samples]
-        wanted = [np.where(o == targets.UNSURE, np.nan, o >= 0) for o in judged]
+        wanted = map(targets.letter_targets, judged)
         parts = zip((s.candidates.features for s in self.samples), wanted, strict=True)
         self._fit("characters", self._gather("characters", parts).require_both("regions"))
         for sample, owners in zip(self.samples, judged, strict=True):
@@ -94,6 +95,7 @@ class CascadeTrainer:
             sample.letters, sample.owners = sample.candidates[likely], owners[likely]
 
     def fit_links(self) -> None:
+        """Neighbours in a line against all other nearby pairs of likely letters."""
         parts = (
             (pair_features(s.letters, pairs), targets.link_targets(pairs, s.owners, s.truth))
             for s in self.samples
@@ -102,14 +104,12 @@ class CascadeTrainer:
         self._fit("links", self._gather("links", parts))
 
     def fit_lines(self) -> None:
+        """The windows and lines. Their negatives are hard: all that was wrongly linked."""
         for s in self.samples:
             s.lines = self.cascade.chain(s.letters)
             pyramid = Pyramid(working_image(s.photo.load()))
             s.windows = window_features(s.lines, pyramid).astype(np.float16)
             s.is_text, s.is_whole = targets.line_targets(s.lines, s.owners, s.truth)
-        self.fit_lines2()
-
-    def fit_lines2(self) -> None:
         windows = (
             (s.windows[:, :WINDOWS].reshape(-1, s.windows.shape[2]), s.is_text.repeat(WINDOWS))
             for s in self.samples
@@ -118,9 +118,10 @@ class CascadeTrainer:
         lines = (
             (self.cascade.describe_lines(s.lines, s.windows), s.is_whole) for s in self.samples
         )
-        self._fit("lines", self._gather("lines", lines).require_both("lines"))
+        self._fit("lines", self._gather("lines", lines).require_text("lines"))
 
     def fit_words(self) -> None:
+        """The gaps, marks and padding, from the lines that match the labels."""
         true_lines = [np.nan_to_num(s.is_whole) for s in self.samples]
         gaps = (
             (features, targets.gap_targets(s.owners[s.lines.members[line]], places))
@@ -139,7 +140,8 @@ class CascadeTrainer:
             for owners, found, features in [find_marks(words, s.candidates)]
         )
         self._fit("marks", self._gather("marks", marks))
-        grown = [(self.cascade.attach_marks(words, s.candidates), s.truth) for s, words in split]
+        some = split[:: len(split) // 300 + 1]
+        grown = [(self.cascade.attach_marks(words, s.candidates), s) for s, words in some]
         self.cascade = replace(self.cascade, padding=_padding(grown))
 
     def _gather(self, name: str, parts: Iterable[tuple[Floats, Floats]]) -> Examples:
@@ -152,14 +154,15 @@ class CascadeTrainer:
     def _fit(self, name: str, examples: Examples) -> None:
         features, labels = examples
         self.job.report(f"fitting the {name} classifier to {len(labels)} examples")
-        if labels.all() or not labels.any():  # Such as gaps, where every line is one word.
+        if (
+            labels.all() or not labels.any()
+        ):  # As when no line has two words, or all lines are text.
             blank = np.zeros(features.shape[1], np.float32)
             odds = 4.0 if labels.any() else -4.0
             self.classifiers[name] = Classifier(blank, blank + 1, None, blank, odds)
             return
         size = SIZES[name]
-        # Too many nodes would learn a small set by heart, and mislead the classifiers after.
-        nodes = int(np.clip(len(labels) // 25, 10, size.nodes))
+        nodes = examples.affordable_nodes(size.nodes)
         self.classifiers[name] = self.learner(
             features, labels, seed=self.job.seed(), n_nodes=nodes, C=size.C, gain=size.gain
         )
@@ -173,7 +176,7 @@ def finish(
     **settings: Any,
 ) -> StoredModel:
     """The cascade as a model, with the threshold that does best on the validation photos."""
-    settings |= {"padding": list(cascade.padding), "threshold": cascade.threshold}
+    settings |= {"padding": cascade.padding, "threshold": cascade.threshold}
     method = preset(StoredModel(kind, cascade.classifiers, settings=settings))
     truth = [photo.words for photo in job.validation]
     enough = sum(map(len, truth)) >= _ENOUGH_VALIDATION_WORDS
@@ -191,17 +194,15 @@ def finish(
     return StoredModel(kind, cascade.classifiers, {}, settings | {"threshold": best}, provenance)
 
 
-def _padding(photos: Iterable[tuple[Words, Truth]]) -> tuple[float, ...]:
-    """The room that the labels leave on each side; a little more, since clipping is worse."""
-    needed = [np.zeros((1, 4))]
-    for words, truth in photos:
-        corners = words.polygons
-        found, labelled = np.nonzero(geometry.iou_matrix(list(corners), truth.polygons) > 0.5)
-        ours = np.hstack([corners.min(axis=1), corners.max(axis=1)])[found]
-        needed.append((truth.boxes[labelled] - ours) * [-1, -1, 1, 1] / words.padding_unit[found])
-    return tuple(
-        (np.quantile(np.vstack(needed), QUANTILE, axis=0) * [-1, -1, 1, 1]).round(3).tolist()
-    )
+def _padding(photos: Sequence[tuple[Words, Sample]]) -> float:
+    """The padding that fits the labels best. Covering the text counts more than a tight box."""
+    labels = [
+        [replace(w, polygon=p) for w, p in zip(s.photo.words, s.truth.polygons, strict=True)]
+        for _, s in photos
+    ]
 
+    def merit(padding: float) -> float:
+        found = [list(map(Word, words.padded(padding).polygons)) for words, _ in photos]
+        return 3 * score(labels, found, "deteval").f + score(labels, found, "iou").f
 
-QUANTILE = 0.8
+    return max(_PADDINGS, key=merit)

@@ -80,15 +80,25 @@ class Examples(NamedTuple):
         rows = np.sort(random.permutation(len(self.labels))[:most])
         return Examples(self.features[rows], self.labels[rows])
 
-    def require_both(self, what: str) -> "Examples":
-        """These examples, or an error if they are all of one class."""
-        if self.labels.all() or not self.labels.any():
-            lacking = "outside" if self.labels.any() else "inside"
+    def require_text(self, what: str) -> "Examples":
+        """These examples, or an error if none of them is text."""
+        if not self.labels.any():
             raise ModelError(
-                f"too little to learn from: found no {what} {lacking} the labelled words; "
-                "check that the labels fit the photos, or add photos"
+                f"found no {what} inside the labelled words; check that the labels fit the photos"
             )
         return self
+
+    def require_both(self, what: str) -> "Examples":
+        """These examples, or an error if they are all of one class."""
+        if self.require_text(what).labels.all():
+            raise ModelError(
+                f"found no {what} outside the labelled words; add photos that show more than text"
+            )
+        return self
+
+    def affordable_nodes(self, most: int) -> int:
+        """More nodes would learn a small set by heart, and mislead the classifiers that follow."""
+        return int(np.clip(len(self.labels) // 25, 10, most))
 
     @property
     def balancing_weights(self) -> Floats:

@@ -77,7 +77,7 @@ def _blob_examples(photo: LabelledPhoto, search: BlobSearch) -> Iterator[tuple[F
 
 
 def _fit_blobs(job: Job, examples: Examples, most_nodes: int) -> Classifier:
-    features, labels = examples.require_both("SURF blobs").thinned(120_000, job.random)
-    job.report(f"fitting the SVM to {len(labels)} blobs")
-    nodes = int(np.clip(len(labels) // 25, 10, most_nodes))
-    return fit_svm(features, labels, seed=job.seed(), n_nodes=nodes, C=30, gain=0.7)
+    examples = examples.require_both("SURF blobs").thinned(120_000, job.random)
+    job.report(f"fitting the SVM to {len(examples.labels)} blobs")
+    nodes, weights = examples.affordable_nodes(most_nodes), examples.balancing_weights
+    return fit_svm(*examples, weights=weights, seed=job.seed(), n_nodes=nodes, C=30, gain=0.7)

@@ -13,6 +13,7 @@ from textloc.detections import Word
 from textloc.images import Pixels
 from textloc.methods.classical.characters import Characters
 from textloc.methods.classical.lines import Lines
+from textloc.methods.classical.links import box_overlaps
 from textloc.methods.classical.sampling import Floats
 from textloc.methods.classical.words import Words
 
@@ -29,7 +30,7 @@ class Truth:
         contrasts: each word's mean colour less that of its outline, which points to its ink.
     """
 
-    polygons: list[Floats]
+    polygons: list[geometry.Points]
     shapes: NDArray[np.object_]
     heights: Floats
     usable: NDArray[np.bool_]
@@ -37,6 +38,7 @@ class Truth:
 
     @classmethod
     def of(cls, words: Sequence[Word], image: Pixels, scale: Floats) -> "Truth":
+        """The truth for an `image` that is the labelled photo resized by the `(x, y)` `scale`."""
         polygons = [word.polygon * scale for word in words]
         shapes = geometry.shapes(polygons)
         heights = np.array([max(geometry.text_height(polygon), 1) for polygon in polygons])
@@ -71,6 +73,11 @@ def character_owners(characters: Characters, truth: Truth) -> NDArray[np.intp]:
     letter = inked & (shares.sum(axis=1) > 0.7) & (size > 0.35) & (size < 1.5)
     doubtful = (inside > 0.5) & (~truth.usable[word] | (inked & (size < 1.5)))
     return np.select([letter & truth.usable[word], doubtful], [word, UNSURE], NOT_TEXT)
+
+
+def letter_targets(owners: NDArray[np.intp]) -> Floats:
+    """`character_owners` as 1 for a letter, 0 for anything else, and NaN where unknown."""
+    return np.where(owners == UNSURE, np.nan, owners >= 0)
 
 
 def _contrast(image: Pixels, polygon: Floats) -> Floats:
@@ -150,6 +157,19 @@ def box_targets(boxes: Floats, truth: Truth) -> Floats:
     shares = truth.common_areas(shapes) / shapely.area(shapes)[:, None]
     text = shares[:, truth.usable].sum(axis=1) > 0.4
     return np.select([text, shares.sum(axis=1) < 0.1], [1, 0], np.nan)
+
+
+def word_patches(
+    truth: Truth, shape: tuple[int, ...], random: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """The boxes of the words, and boxes of the same sizes elsewhere that touch no label."""
+    words = truth.boxes[truth.usable]
+    sides = words[:, None, 2:] - words[:, None, :2]
+    starts = random.random((len(words), 30, 2)) * (shape[1::-1] - sides).clip(0)
+    tries = np.concatenate([starts, starts + sides], axis=2)
+    clear = np.ones(tries.shape[:2], dtype=bool)
+    clear.flat[box_overlaps(tries.reshape(-1, 4), truth.boxes)[0]] = False
+    return words, tries[np.arange(len(words)), clear.argmax(axis=1)][clear.any(axis=1)]
 
 
 def point_targets(centres: Floats, radii: Floats, truth: Truth) -> Floats:
