@@ -7,7 +7,6 @@
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -29,6 +28,14 @@ from textloc.video import Track, link_tracks, track_text
 from textloc.video.frames import Video
 
 RATE, DROPPED, JITTER, SEEDS = 30, 0.1, 0.05, (1, 2, 3, 4, 5)
+# The peak is read from Linux's status file, because getrusage counts the parent's too.
+MEASURED_COMMAND = """
+import atexit, sys, time
+from textloc.cli import main
+peak = lambda: open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
+atexit.register(lambda: print(time.process_time(), peak(), file=sys.stderr))
+main()
+"""
 # For each frame, the identity and the outline of everything in it.
 Sightings = Sequence[Sequence[tuple[object, np.ndarray]]]
 
@@ -145,11 +152,13 @@ def long(data: Path) -> None:
         enlarged(data / "video" / "handheld.mp4", once)
         for times in (1, 10):
             seconds, start = repeated(once, video, times), time.perf_counter()
-            command = [sys.executable, "-m", "textloc", "video", video]
-            _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-            assert status == 0
-            spent = seconds, time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-            rows.append([*(f"{one:.1f} s" for one in spent), f"{usage.ru_maxrss / 1024:.0f} MB"])
+            command = [sys.executable, "-c", MEASURED_COMMAND, "video", video]
+            done = subprocess.run(
+                command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+            )
+            cpu, peak = map(float, done.stderr.split()[-2:])
+            spent = seconds, time.perf_counter() - start, cpu
+            rows.append([*(f"{one:.1f} s" for one in spent), f"{peak / 1024:.0f} MB"])
     table(["Length at 720p", "Wall clock", "CPU time", "Peak memory"], rows)
 
 

@@ -45,7 +45,7 @@ def redact_photo(
     cover: Cover = "fill",
     margin: float = REDACTION_MARGIN,
 ) -> int:
-    """Write `source` with the text of every page or frame hidden, and count the words.
+    """Write `source` with the text of every page or frame hidden, and count the outlines.
 
     The format follows the suffix of `destination`. `redact` explains the options.
     """

@@ -27,6 +27,13 @@ def save_png(picture: NDArray[Any], destination: StrPath) -> None:
         Image.fromarray(picture).save(scratch, "PNG", compress_level=3)
 
 
+def refuse_existing(outputs: Iterable[Path]) -> None:
+    """Raise if any of these is there already."""
+    for path in outputs:
+        if path.exists():
+            raise OutputError(f"{path}: it exists; name another output, or add --overwrite")
+
+
 class Extraction(ExitStack):
     """Within `with`, `add` each of `photos`. The index appears when the block ends."""
 
@@ -47,9 +54,8 @@ class Extraction(ExitStack):
         for photo in self.photos:
             if any(photo.resolve().is_relative_to(inner.resolve()) for inner in own):
                 raise OutputError(f"{photo}: this input is among the outputs; use another folder")
-        for earlier in (self.index, *own):
-            if earlier.exists() and not overwrite:
-                raise OutputError(f"{earlier}: it exists; use another folder, or --overwrite")
+        if not overwrite:
+            refuse_existing([self.index, *own])
         masks = output_paths(self.photos, own[0], ".png")
         self._stems = {photo: masks[photo].relative_to(own[0]).with_suffix("") for photo in masks}
 

@@ -23,10 +23,10 @@ def thorough_detector(method: MethodName = "net", **options: Any) -> Detector:
 
     For the network, that means the best effort, faint candidates, and those that lost to a rival.
     """
-    given = {name: value for name, value in options.items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if method != "net":
         return Detector(method, **given)
-    given = {"effort": "best", "min_score": FAINT_SCORE} | given
+    given = {"effort": "best", "min_score": FAINT_SCORE, **given}
     detector = Detector(method, **given)
     if type(net := detector.method) is NetMethod:  # A taught model is meant to be selective.
         detector.method = _Inclusive(net.network, given["effort"], given["min_score"])

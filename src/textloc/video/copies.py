@@ -5,6 +5,7 @@ from pathlib import Path
 
 from textloc.errors import ImageError, OutputError
 from textloc.extraction.redacting import redacted_suffix
+from textloc.extraction.saving import refuse_existing
 from textloc.files import StrPath, refuse_to_overwrite
 from textloc.images import IMAGE_SUFFIXES
 from textloc.photos import output_paths
@@ -32,9 +33,8 @@ def plan_copies(
         stems = output_paths(sources, output, "")
         copies = {source: _named(source, stem) for source, stem in stems.items()}
     refuse_to_overwrite(copies.values(), sources)
-    for copy in copies.values():
-        if copy.exists() and not overwrite:
-            raise OutputError(f"{copy}: it exists; name another output, or add --overwrite")
+    if not overwrite:
+        refuse_existing(copies.values())
     if len(set(copies.values())) < len(copies):
         raise OutputError(f"{output}: two of the copies would have the same name; rename an input")
     return copies

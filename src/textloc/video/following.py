@@ -11,7 +11,7 @@ import numpy as np
 from textloc.detections import Line
 from textloc.geometry import Points
 from textloc.video.appearance import UNMOVED, Appearance, Likeness, Pose, fit_pose, posed
-from textloc.video.linking import Course
+from textloc.video.linking import LONGEST_GAP, Course
 from textloc.video.snapshots import Album
 from textloc.video.tracks import Position, Track, between
 from textloc.video.views import Places, View
@@ -147,6 +147,7 @@ class Follower:
         self.pin = Pin(Appearance(now.view, line.polygon), UNMOVED)
         self.course = Course(Position(now.time, line.polygon))
         self._seen, self.end, self.last_detected = now.time, now.end, now.time
+        self.pictured = now.time
         self.visible = self.detected = True
         self.detected_seconds, self.missed_seconds = now.end - now.time, 0.0
         self._score_total, self._detections = line.score, 1
@@ -156,6 +157,11 @@ class Follower:
     def start(self) -> float:
         """When the first frame that showed it begins."""
         return self.course.positions[0].time
+
+    @property
+    def patience(self) -> float:
+        """The seconds for which it may be hidden. Things in a scene outlast a caption's pause."""
+        return LONGEST_GAP if self.pin.at_rest else 1.5 * LONGEST_GAP
 
     def record(self, now: Moment, skipped: Iterable[float] = ()) -> None:
         """Note that it shows now, and fill in its place at the times `skipped` on the way."""
@@ -183,6 +189,7 @@ class Follower:
         self._detections += 1
         if appearance is not None:
             self.pin = replace(self.pin, appearance=appearance, pose=UNMOVED)
+            self.pictured = now.time
             if self.course.positions[-1].time == now.time:
                 self.course.positions[-1] = Position(now.time, line.polygon)
 

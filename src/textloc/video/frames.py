@@ -26,7 +26,9 @@ MAX_FRAME_PIXELS = 8192 * 8192
 # FFmpeg knows more, but would play a text file, or follow a playlist to other files and hosts.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,ivf,yuv4mpegpipe,gif"
 _USUAL_FRAME_SECONDS = 1 / 25
-_SHORTFALL_SECONDS = 0.5  # A sound file may end this much before its header says.
+# A whole file may end this much before its header says; less, if it has fewer frames than listed.
+# Trimming leaves frames listed too, so their number alone proves nothing.
+_SHORTFALL, _SHORTFALL_IF_FEWER = 0.5, 0.05  # seconds
 
 
 @dataclass(eq=False)
@@ -161,8 +163,9 @@ class Video(AbstractContextManager["Video"]):
         reached, packets, damaged = 0.0, 0, None
         try:
             for packet in self.container.demux():
-                if packet.pts is not None and packet.time_base is not None:
-                    ends = (packet.pts + (packet.duration or 0)) * packet.time_base
+                stamp = packet.dts if packet.pts is None else packet.pts
+                if stamp is not None and packet.time_base is not None:
+                    ends = (stamp + (packet.duration or 0)) * packet.time_base
                     reached = max(reached, float(ends) - self.origin)
                 if packet.stream.index != self.stream.index:
                     continue
@@ -173,9 +176,9 @@ class Video(AbstractContextManager["Video"]):
                     damaged = reached if damaged is None else damaged
         except av.FFmpegError:
             damaged = reached if damaged is None else damaged
-        indexed = self.stream.frames if "mov" in self.container.format.name else 0
+        allowed = _SHORTFALL_IF_FEWER if packets < self.stream.frames else _SHORTFALL
         # Some containers count their duration from zero, and others from their first frame.
-        if packets < indexed or reached + max(self.origin, 0) < self.duration - _SHORTFALL_SECONDS:
+        if reached + max(self.origin, 0) < self.duration - allowed:
             raise VideoError(f"{self.path}: cut short at {reached:.1f} s of {self.duration:.1f} s")
         if damaged is not None:
             raise VideoError(f"{self.path}: damaged or cut short at {damaged:.1f} s")

@@ -56,6 +56,11 @@ class Course:
         self.velocity: complex | None = None  # pixels a second
         self.carried = 0j  # by the camera's jolts, since it was last seen
 
+    def heading_for(self, time: float) -> complex:
+        """Where its centre would be at `time`, if it went on as it was going."""
+        since, polygon = self.positions[-1]
+        return complex(*polygon.mean(axis=0)) + (self.velocity or 0) * (time - since)
+
     def extend(self, position: Position, step: complex) -> None:
         """Add a later position, which is `step` away from the last."""
         latest = step / (position.time - self.positions[-1].time)

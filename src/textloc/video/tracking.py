@@ -29,6 +29,7 @@ Detect = Callable[[Pixels], Detections]
 _STIR, _CHANGE = 5, 12
 _PAST_SECONDS, _PAST_FRAMES = 1.0, 64
 _STRIDE = 0.14  # seconds
+_RIVALS = 5  # the nearest young tracks, which a lost one is compared with
 _LEAST_FIT_IF_ALIKE = 1e-10
 _STILL_ALIKE = 0.93  # A picture with this likeness is not worth renewing.
 _LONGEST_UNDETECTED = 3.0  # seconds
@@ -76,6 +77,7 @@ class _Tracker:
         self._snapshots = snapshots
         self._followers: list[Follower] = []
         self._past: deque[Moment] = deque(maxlen=_PAST_FRAMES)
+        self._times: deque[float] = deque(maxlen=8 * _PAST_FRAMES)  # for filling in gaps
         self._searched: Moment | None = None
         self._unsearched: Frame | None = None
         self._unfollowed: list[Moment] = []  # from the last frame that was followed
@@ -89,6 +91,7 @@ class _Tracker:
         self._past.append(now := Moment(frame.time, frame.end, view))
         while now.time - self._past[0].end > max(_PAST_SECONDS, self._interval):
             self._past.popleft()
+        self._times.append(now.time)
         self._unfollowed.append(now)
         self._unsearched = frame
         last = self._searched
@@ -116,19 +119,17 @@ class _Tracker:
         if len(moments) < 2:
             return
         hidden = [one for one in self._followers if not one.visible]
-        lagging = _stride([one for one in self._followers if one.visible], moments)
-        walking = lagging if len(moments) > 2 else []
-        for one in lagging if len(moments) == 2 else ():
-            one.visible = False
+        shown = [one for one in self._followers if one.visible]
+        lagging = _stride(shown, moments) if len(moments) > 2 else shown
         for step in pairwise(moments):
-            for one in _stride([one for one in walking if one.visible], step):
+            for one in _stride([one for one in lagging if one.visible], step):
                 one.visible = False
         now = moments[-1]
         for one in hidden if now.view is not moments[0].view else ():
-            back = now.time - one.end <= LONGEST_GAP and one.pin.shows_in(now.view)
+            back = now.time - one.end <= one.patience and one.pin.shows_in(now.view)
             # Once other text has taken its place, it can come back only as a sequel.
             if back and all(o.end <= one.end for o in self._overlapping(one.pin.polygon)):
-                one.record(now, [moment.time for moment in self._past])
+                one.record(now, self._times)
 
     def _search(self, frame: Frame) -> None:
         self._follow()
@@ -161,7 +162,8 @@ class _Tracker:
                 self._offer(whole, line, frame, whole.pin.appearance)
                 return
         complete = new_length > 0.8 * length - height / 2
-        renew = complete and (longer or pin.at_rest or pin.likeness < _STILL_ALIKE)
+        worn = pin.likeness < _STILL_ALIKE and now.time - follower.pictured > INTERVAL / 2
+        renew = complete and (longer or pin.at_rest or worn)
         if not renew and not self._snapshots:
             follower.confirm(line, now, None)
             return
@@ -188,14 +190,18 @@ class _Tracker:
         young = [
             one for one in self._followers if one.visible and now.time - one.start < 2 * LONGEST_GAP
         ]
-        alike = np.array([[_is_sequel(new, old, now) for new in young] for old in lost])
+        alike = np.zeros((len(lost), len(young)), dtype=bool)
+        places = np.array([one.pin.polygon.mean(axis=0) @ [1, 1j] for one in young])
+        for row, old in enumerate(lost):
+            for column in np.argsort(np.abs(places - old.course.heading_for(now.time)))[:_RIVALS]:
+                alike[row, column] = _is_sequel(young[column], old, now)
         if not alike.any():
             return
         courses, polygons = [one.course for one in lost], [one.pin.polygon for one in young]
         for link in match(
             courses, now.time, polygons, allowed=alike, least_fit=_LEAST_FIT_IF_ALIKE
         ):
-            young[link.detection].continue_from(lost[link.course], [m.time for m in self._past])
+            young[link.detection].continue_from(lost[link.course], self._times)
             self._followers.remove(lost[link.course])
 
     def _offer(self, follower: Follower, line: Line, frame: Frame, looks: Appearance) -> None:
@@ -209,7 +215,7 @@ class _Tracker:
     def _is_over(self, follower: Follower, now: Moment) -> bool:
         if follower.visible:
             return not follower.detected and now.time - follower.last_detected > _LONGEST_UNDETECTED
-        return now.time - follower.end > LONGEST_GAP + min(self._interval, _PAST_SECONDS)
+        return now.time - follower.end > follower.patience + min(self._interval, LONGEST_GAP)
 
     def _retire(self, over: Sequence[Follower]) -> Iterator[Track]:
         self._followers = [one for one in self._followers if one not in over]
@@ -267,7 +273,7 @@ def _shares(first: Sequence[geometry.Points], second: Sequence[geometry.Points])
 
 def _is_sequel(new: Follower, old: Follower, now: Moment) -> bool:
     """Whether newly found text is text that was lost a moment before."""
-    if new.start <= old.start or not -2 * _STRIDE < new.start - old.end <= LONGEST_GAP:
+    if new.start <= old.start or not -2 * _STRIDE < new.start - old.end <= old.patience:
         return False
     # The detector vouches for there being text, so it may have faded any amount.
     staying = old.pin.appearance.likeness(now.view, old.pin.pose, faintest=0)

@@ -31,6 +31,7 @@ def command(
     output: Annotated[
         Path | None, Option(metavar="FILE", help="Write here, not to standard output.")
     ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
     method: options.MethodOption = "net",
     model: options.ModelOption = None,
     effort: options.EffortOption = "balanced",
@@ -51,12 +52,15 @@ def command(
     """
     from textloc.detector import Detector
     from textloc.extraction import Tesseract, hocr, read_text
+    from textloc.extraction.saving import refuse_existing
     from textloc.files import atomic_path, refuse_to_overwrite
     from textloc.images import load_pages
     from textloc.photos import find_photos
 
     paths, reader = find_photos(photos), Tesseract(lang)
     refuse_to_overwrite(filter(None, [output]), filter(None, [*paths, model]))
+    if output is not None and not overwrite:
+        refuse_existing([output])
     detector = Detector(
         method,
         model=model,

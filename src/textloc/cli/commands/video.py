@@ -10,7 +10,7 @@ from typer import Argument, BadParameter, Option
 
 from textloc.cli import options
 from textloc.cli.console import progress
-from textloc.errors import OutputError, VideoError
+from textloc.errors import VideoError
 from textloc.extraction.names import Level
 from textloc.video.names import INTERVAL, SubtitleFormat
 
@@ -125,6 +125,7 @@ def command(
 def _check_outputs(
     file: Path, files: list[Path | None], crops: Path | None, overwrite: bool
 ) -> None:
+    from textloc.extraction.saving import refuse_existing
     from textloc.files import refuse_to_overwrite
 
     outputs = [path for path in files if path is not None]
@@ -132,9 +133,8 @@ def _check_outputs(
         raise BadParameter("each output needs a name of its own")
     outputs += sorted(crops.glob("track-*.png")) if crops else []
     refuse_to_overwrite(outputs, [file])
-    for path in outputs:
-        if path.exists() and not overwrite:
-            raise OutputError(f"{path}: it exists; name another output, or add --overwrite")
+    if not overwrite:
+        refuse_existing(outputs)
 
 
 def _save_crop(track: "Track", folder: Path | None) -> dict[str, str]:
