@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from textloc.errors import ImageError
-from textloc.images import IMAGE_SUFFIXES, load_image, load_pages
+from textloc.images import load_image, load_pages
+from textloc.photos import IMAGE_SUFFIXES
 
 
 @pytest.fixture

@@ -19,13 +19,6 @@ Pixels = NDArray[np.uint8]
 ImageSource = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | NDArray[Any]
 
 MAX_PIXELS = 250_000_000
-IMAGE_SUFFIXES = frozenset(
-    f".{suffix}"
-    for suffix in (
-        *("jpg", "jpeg", "jpe", "jfif", "png", "webp", "tif", "tiff", "bmp", "gif"),
-        *("avif", "heic", "heif", "hif", "ppm", "pgm", "pbm", "pnm", "jp2"),
-    )
-)
 # Pillow knows more formats, but would hand some of them (EPS) to another program.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "PPM", "JPEG2000")
 # For each EXIF orientation, OpenCV's flip code. From 5 on, the flip follows a transposition.

@@ -1,4 +1,4 @@
-"""What a caller may ask of a detector."""
+"""The choices that callers have. The command line reads them, so NumPy stays out of here."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +10,23 @@ MethodName = Literal["net", "mser-elm", "surf-svm"]
 Effort = Literal["fast", "balanced", "best"]
 Preset = Literal["default", "paper"]
 Device = Literal["cpu", "cuda"]
+
+Level = Literal["words", "lines"]
+Protocol = Literal["iou", "deteval", "icdar2013"]
+
+OneFileFormat = Literal["jsonl", "csv", "paddle", "coco"]
+PerPhotoFormat = Literal["icdar2013", "icdar2015", "mlt", "yolo", "yolo-obb", "voc", "labelme"]
+LabelFormat = Literal[OneFileFormat, PerPhotoFormat]
+FORMATS: tuple[str, ...] = get_args(LabelFormat)
+ONE_FILE_FORMATS: tuple[str, ...] = get_args(OneFileFormat)
+# Whether labels refer to a photo's pixels before or after its EXIF rotation.
+Frame = Literal["stored", "upright"]
+
+
+def check_choice(name: str, value: object, kind: object) -> None:
+    """Raise unless `value` is one of the literals of `kind`."""
+    if value not in (allowed := get_args(kind)):
+        raise OptionError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
 
 
 @dataclass(frozen=True)
@@ -27,8 +44,7 @@ class Options:
     def __post_init__(self) -> None:
         kinds = {"method": MethodName, "effort": Effort, "preset": Preset, "device": Device}
         for name, kind in kinds.items():
-            if (value := getattr(self, name)) not in (allowed := get_args(kind)):
-                raise OptionError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
+            check_choice(name, getattr(self, name), kind)
         if not isinstance(self.threads, int) or self.threads < 1:
             raise OptionError(f"threads must be a whole number from 1, not {self.threads!r}")
         if self.min_score is not None and not 0 <= self.min_score <= 1:

@@ -6,7 +6,14 @@ from pathlib import Path
 
 from textloc.errors import ImageError
 from textloc.files import StrPath, refuse_to_overwrite
-from textloc.images import IMAGE_SUFFIXES
+
+IMAGE_SUFFIXES = frozenset(
+    f".{suffix}"
+    for suffix in (
+        *("jpg", "jpeg", "jpe", "jfif", "png", "webp", "tif", "tiff", "bmp", "gif"),
+        *("avif", "heic", "heif", "hif", "ppm", "pgm", "pbm", "pnm", "jp2"),
+    )
+)
 
 
 def find_photos(paths: Iterable[StrPath], *, skip: Iterable[StrPath | None] = ()) -> list[Path]:

@@ -13,7 +13,7 @@ from PIL import Image
 
 import textloc
 from textloc.labels import read_labels
-from textloc.labels.names import FORMATS
+from textloc.options import FORMATS
 
 
 def test_one_photo_gives_the_librarys_result(album, run):

@@ -17,7 +17,7 @@ from textloc.detections import Detections, Line, Word
 from textloc.errors import OptionError, OutputError
 from textloc.geometry import box_polygon, signed_area
 from textloc.labels import LabelledPhoto, labels_text, read_labels, write_labels
-from textloc.labels.names import FORMATS, ONE_FILE_FORMATS
+from textloc.options import FORMATS, ONE_FILE_FORMATS
 
 WORD = Word(box_polygon([10, 20, 60, 40]), 0.5, "Open")
 ONLY_BOXES = ("icdar2013", "yolo", "voc")

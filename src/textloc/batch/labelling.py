@@ -8,7 +8,7 @@ from textloc.batch.records import Record
 from textloc.detections import Detections
 from textloc.errors import OutputError
 from textloc.labels import LabelledPhoto, write_labels
-from textloc.labels.names import ONE_FILE_FORMATS, LabelFormat
+from textloc.options import ONE_FILE_FORMATS, LabelFormat
 
 
 def labelled(records: Iterable[Record]) -> list[LabelledPhoto]:

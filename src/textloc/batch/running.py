@@ -14,8 +14,7 @@ from textloc.batch.sources import Identities, gather
 from textloc.batch.tasks import Task, perform
 from textloc.errors import OptionError, OutputError, require_extra
 from textloc.files import StrPath, refuse_to_overwrite
-from textloc.labels.names import FORMATS, LabelFormat
-from textloc.options import Options
+from textloc.options import FORMATS, LabelFormat, Options
 
 if TYPE_CHECKING:
     from textloc.batch.journals import Journal

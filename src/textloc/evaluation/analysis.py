@@ -12,9 +12,9 @@ import numpy as np
 
 from textloc.detections import Region, Word
 from textloc.errors import OptionError
-from textloc.evaluation.names import Level, Protocol
 from textloc.evaluation.protocols import Credits, Overlaps, Score
 from textloc.labels.photo import LabelledPhoto
+from textloc.options import Level, Protocol
 
 Key = TypeVar("Key")
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from textloc.detector import Detector
 from textloc.errors import OptionError
 from textloc.evaluation.analysis import Evaluation
-from textloc.evaluation.names import Level, Protocol
 from textloc.labels.photo import LabelledPhoto
-from textloc.options import Device, Effort, MethodName, Options, Preset
+from textloc.options import Device, Effort, Level, MethodName, Options, Preset, Protocol
 
 SHIPPED = Path("shipped")
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from textloc import geometry
 from textloc.detections import Region, Word
 from textloc.errors import OptionError
-from textloc.evaluation.names import Protocol
+from textloc.options import Protocol
 
 Floats = NDArray[np.float64]
 _Areas = tuple[Floats, NDArray[np.intp], NDArray[np.intp], Floats]

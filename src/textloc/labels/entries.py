@@ -13,7 +13,7 @@ from textloc.geometry import Points, reading_direction
 from textloc.labels.documents import Document
 from textloc.labels.frames import Size
 from textloc.labels.locating import name_key
-from textloc.labels.names import Frame
+from textloc.options import Frame
 
 AnyRegion = TypeVar("AnyRegion", bound=Region)
 

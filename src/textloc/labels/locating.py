@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from unicodedata import normalize
 
 from textloc.errors import LabelError
-from textloc.images import IMAGE_SUFFIXES
+from textloc.photos import IMAGE_SUFFIXES
 
 Item = TypeVar("Item")
 

@@ -11,9 +11,9 @@ from textloc.files import StrPath
 from textloc.labels.entries import Entry, moved
 from textloc.labels.frames import Header, Size, read_header
 from textloc.labels.locating import NameIndex, PhotoFinder, image_suffix, photos_in
-from textloc.labels.names import Frame
 from textloc.labels.photo import LabelledPhoto
 from textloc.labels.recognising import read_entries
+from textloc.options import Frame
 
 # Labels may spill this far over a photo's edge, as a share of its size, and still be said to fit.
 _SPILL = 0.02

@@ -12,8 +12,8 @@ from textloc.files import StrPath, atomic_path, refuse_to_overwrite
 from textloc.labels.entries import moved
 from textloc.labels.formats import coco, icdar, jsonl, labelme, paddle, spreadsheet, voc, yolo
 from textloc.labels.frames import read_header
-from textloc.labels.names import FORMATS, ONE_FILE_FORMATS, LabelFormat
 from textloc.labels.photo import LabelledPhoto
+from textloc.options import FORMATS, ONE_FILE_FORMATS, LabelFormat
 
 _ONE_FILE: dict[str, Callable[[Sequence[LabelledPhoto]], str]] = {
     "jsonl": jsonl.write,

@@ -128,12 +128,12 @@ def test_a_stacked_column_beside_level_text(script, text):
 
 def test_a_half_circle_around_a_straight_word():
     page = Page(560, 560).write(205, 235, "CLUB", 56)
-    for index, letter in enumerate("INTERNATIONAL"):
+    word, font = "CHAMPIONSHIPS", ImageFont.load_default(60)
+    for index, letter in enumerate(word):
         layer = Image.new("L", page.image.size)
-        ImageDraw.Draw(layer).text(
-            (280, 100), letter, 255, ImageFont.load_default(60), "mm", stroke_width=1
-        )
-        page.image.paste("black", mask=layer.rotate(78 - 13 * index, Image.Resampling.BICUBIC))
+        ImageDraw.Draw(layer).text((280, 105), letter, 255, font, "mm", stroke_width=1)
+        along = (font.getlength(word[:index]) + font.getlength(letter) / 2) / font.getlength(word)
+        page.image.paste("black", mask=layer.rotate(90 - 180 * along, Image.Resampling.BICUBIC))
     found = textloc.detect(page.image)
     straight, curved = sorted(found, key=lambda word: len(word.polygon))
     assert page.matches([straight]) == [0] and ink_covered(page.image, found) > 0.95

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from textloc.cli.console import say
 from textloc.cli.options import ImagesOption
-from textloc.labels.names import Frame, LabelFormat
+from textloc.options import Frame, LabelFormat
 
 
 def command(

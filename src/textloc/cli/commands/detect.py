@@ -9,7 +9,7 @@ from typer import Argument, BadParameter, Exit, Option
 
 from textloc.cli import options
 from textloc.cli.console import printable, progress, report_error, say
-from textloc.labels.names import ONE_FILE_FORMATS, LabelFormat
+from textloc.options import ONE_FILE_FORMATS, LabelFormat
 
 if TYPE_CHECKING:
     from textloc.batch import Batch

@@ -9,8 +9,7 @@ from typer import Argument, Option
 
 from textloc.cli.console import printable, progress, say
 from textloc.cli.options import DeviceOption, ImagesOption, MinScoreOption, ThreadsOption
-from textloc.evaluation.names import Level, Protocol
-from textloc.options import Effort, MethodName, Preset
+from textloc.options import Effort, Level, MethodName, Preset, Protocol
 
 if TYPE_CHECKING:
     from textloc.evaluation import Evaluation

@@ -75,16 +75,15 @@ def decode(found: Maps) -> list[Candidate]:
     last = np.maximum.reduceat(along, patches.starts) + CORE_STRIDE / 2
     lengths = last - first
     thickness = patches.sizes * CORE_STRIDE**2 / lengths
-    heights = maps.UNIT_HEIGHT * np.exp(mean_shape[:, maps.LOG_HEIGHT])
+    log_heights = mean_shape[:, maps.LOG_HEIGHT]
+    heights = maps.UNIT_HEIGHT * np.exp(log_heights)
+    # The core's thickness is a second, noisier, estimate of the height.
+    fullness = maps.height_from_core(thickness) / heights
+    heights *= fullness.clip(0.7, 1.4) ** 0.25
 
-    # Perspective makes one end of a word taller than the other.
-    log_heights = shape[:, maps.LOG_HEIGHT]
-    taper = patches.mean(along * log_heights) / (patches.mean(along**2) + heights**2 / 4)
     margin = maps.end_margin(lengths, heights) + maps.END_ROOM * heights
     ends = np.column_stack([first - margin, last + margin, last + margin, first - margin])
-    rise = (
-        heights[:, None] * np.exp((taper[:, None] * ends).clip(-0.4, 0.4)) * [-0.5, -0.5, 0.5, 0.5]
-    )
+    rise = heights[:, None] * [-0.5, -0.5, 0.5, 0.5]
     outlines = list(centres[:, None] + directions[:, None] * (ends + 1j * maps.ROOMY_HEIGHT * rise))
 
     bend = np.sqrt(np.maximum(patches.mean(across**2) - thickness**2 / 12, 0))
@@ -96,11 +95,11 @@ def decode(found: Maps) -> list[Candidate]:
         scores,
         np.maximum.reduceat(logits, patches.starts),
         patches.mean(logits),
-        np.log(heights / maps.UNIT_HEIGHT),
+        log_heights,
         np.log(lengths / heights),
-        np.log(maps.height_from_core(thickness) / heights),
+        np.log(fullness),
         bend / heights,
-        patches.mean(np.abs(log_heights - patches.spread(mean_shape[:, maps.LOG_HEIGHT]))),
+        patches.mean(np.abs(shape[:, maps.LOG_HEIGHT] - patches.spread(log_heights))),
         np.hypot(*mean_shape[:, maps.AXIS].T),
         np.hypot(*mean_shape[:, maps.HEADING].T),
         directions.real,
@@ -126,7 +125,7 @@ def _directions(patches: _Patches, offsets: NDArray, shape: Floats) -> NDArray[n
     axis, heading = shape[:, maps.AXIS] @ [1, 1j], shape[:, maps.HEADING] @ [1, 1j]
     own_axis = patches.mean(offsets**2) / patches.mean(np.abs(offsets) ** 2)
     agrees = (own_axis * axis.conj()).real > 0
-    directions = np.exp(0.5j * np.angle(axis + 10 * agrees * own_axis * np.abs(own_axis) ** 8))
+    directions = np.exp(0.5j * np.angle(axis + 1.5 * agrees * own_axis * np.abs(own_axis) ** 8))
     # Text is seldom upside down, so level text needs strong evidence to be turned over.
     return np.where(((heading + 0.6) * directions.conj()).real < 0, -directions, directions)
 

@@ -22,7 +22,9 @@ def map_losses(core: Tensor, shape: Tensor, targets: Sequence[Tensor]) -> Tensor
     error = (shape - true_shape).abs() * shape_weight
     words = shape_weight[..., maps.LOG_HEIGHT].sum() + 1
     height = error[..., maps.LOG_HEIGHT].sum() / words
-    angle = (error[..., maps.AXIS].sum() + 0.8 * error[..., maps.HEADING].sum()) / words
+    # Squared, so that the few turned words are not drowned by the many that are nearly right.
+    heading = (error * (shape - true_shape).abs())[..., maps.HEADING].sum()
+    angle = (error[..., maps.AXIS].sum() + 1.5 * heading) / words
 
     hint = shape[..., maps.SMALL_TEXT] * maps.SMALL_TEXT_GAIN
     small = _mask_losses(hint, true_shape[..., maps.SMALL_TEXT], shape_weight[..., maps.SMALL_TEXT])
