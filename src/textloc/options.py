@@ -22,6 +22,12 @@ ONE_FILE_FORMATS: tuple[str, ...] = get_args(OneFileFormat)
 # Whether labels refer to a photo's pixels before or after its EXIF rotation.
 Frame = Literal["stored", "upright"]
 
+TextFormat = Literal["text", "jsonl", "hocr"]
+SubtitleFormat = Literal["srt", "vtt"]
+Cover = Literal["fill", "blur", "inpaint"]
+REDACTION_MARGIN = 0.3  # text heights
+INTERVAL = 0.3  # seconds between searches of a video
+
 
 def check_choice(name: str, value: object, kind: object) -> None:
     """Raise unless `value` is one of the literals of `kind`."""

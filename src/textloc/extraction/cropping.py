@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from textloc.detections import Detections, Region
 from textloc.extraction.enhancement import USUAL, Style, draw_ink
 from textloc.extraction.ink import ink_strength, own_ink, square
-from textloc.extraction.names import Level, check_choice
 from textloc.extraction.patches import Mask, Patch, level_patch, pixels_of, size_at_height
 from textloc.extraction.stacking import side_by_side, stacked_cells
 from textloc.geometry import Points, reading_direction
 from textloc.images import ImageSource, Pixels, load_image
 from textloc.methods.classical.regions import Grey
+from textloc.options import Level, check_choice
 
 # In text heights: how far outside its outline a word's ink is sought, and the blank left around it.
 _REACH, _MARGIN = 0.6, 0.15

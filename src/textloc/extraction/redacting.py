@@ -13,11 +13,11 @@ from PIL import ExifTags, Image, TiffImagePlugin
 
 from textloc.detections import Detections
 from textloc.errors import ImageError, OutputError
-from textloc.extraction.names import REDACTION_MARGIN, Cover
 from textloc.extraction.redaction import check_cover, redact
 from textloc.extraction.thorough import thorough_detector
 from textloc.files import StrPath, atomic_path, refuse_to_overwrite
 from textloc.images import MAX_PIXELS, Pixels, open_image, upright_pixels
+from textloc.options import REDACTION_MARGIN, Cover
 
 _SETTINGS: dict[str, dict[str, Any]] = {
     "JPEG": {"quality": 92},

@@ -11,10 +11,10 @@ from textloc import geometry
 from textloc.detections import Detections, Region
 from textloc.errors import OptionError
 from textloc.extraction.masks import word_strokes
-from textloc.extraction.names import REDACTION_MARGIN, Cover, check_choice
 from textloc.extraction.patches import Mask, Window, fill, pixels_of, window_around
 from textloc.extraction.thorough import thorough_detector
 from textloc.images import ImageSource, Pixels, load_image
+from textloc.options import REDACTION_MARGIN, Cover, check_choice
 
 _LEAST_MARGIN = 2  # pixels
 _STROKE_FRINGE = 0.1  # text heights; it takes in blurred edges, outlines and shadows

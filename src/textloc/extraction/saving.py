@@ -13,9 +13,9 @@ from textloc.detections import Detections
 from textloc.errors import OutputError
 from textloc.extraction.cropping import crops
 from textloc.extraction.masks import stroke_mask
-from textloc.extraction.names import Level
 from textloc.files import StrPath, atomic_path
 from textloc.images import Pixels, load_pages
+from textloc.options import Level
 from textloc.photos import find_photos, output_paths
 
 _CROP_NAMES = "[0-9][0-9][0-9][0-9]*.png"

@@ -7,10 +7,16 @@ from textloc.errors import ImageError, OutputError
 from textloc.extraction.redacting import redacted_suffix
 from textloc.extraction.saving import refuse_existing
 from textloc.files import StrPath, refuse_to_overwrite
-from textloc.images import IMAGE_SUFFIXES
-from textloc.photos import output_paths
-from textloc.video.names import VIDEO_SUFFIXES
+from textloc.photos import IMAGE_SUFFIXES, output_paths
 from textloc.video.writing import writable_suffix
+
+VIDEO_SUFFIXES = frozenset(
+    f".{suffix}"
+    for suffix in (
+        *("mp4", "m4v", "mov", "mkv", "webm", "avi", "mpg", "mpeg"),
+        *("ts", "mts", "m2ts", "flv", "wmv", "ogv", "3gp", "mxf"),
+    )
+)
 
 _SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES
 

@@ -5,9 +5,8 @@ from html import escape
 from typing import NamedTuple
 
 from textloc.detections import Line
-from textloc.extraction.names import check_choice
 from textloc.layout import reading_order
-from textloc.video.names import SubtitleFormat
+from textloc.options import SubtitleFormat, check_choice
 from textloc.video.tracks import Track
 
 _TOGETHER = 0.2  # seconds within which the lines of one caption come and go

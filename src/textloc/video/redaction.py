@@ -13,11 +13,11 @@ import shapely
 
 from textloc import geometry
 from textloc.detections import Detections, Line
-from textloc.extraction.names import REDACTION_MARGIN, Cover
 from textloc.extraction.redaction import check_cover, grown, redact
 from textloc.extraction.thorough import thorough_detector
 from textloc.files import StrPath
 from textloc.images import Pixels
+from textloc.options import REDACTION_MARGIN, Cover
 from textloc.video.appearance import UNMOVED, Appearance, posed
 from textloc.video.following import Pin, carry
 from textloc.video.frames import Frame, Watch

@@ -11,15 +11,14 @@ from textloc import geometry
 from textloc.detections import Detections, Line, Word
 from textloc.detector import Detector
 from textloc.errors import OptionError, VideoError
-from textloc.extraction.names import Level, check_choice
 from textloc.extraction.patches import ribbon_size
 from textloc.files import StrPath
 from textloc.images import Pixels
+from textloc.options import INTERVAL, Level, check_choice
 from textloc.video.appearance import Appearance
 from textloc.video.following import Follower, Moment, carry
 from textloc.video.frames import Frame, Video, Watch
 from textloc.video.linking import LONGEST_GAP, match
-from textloc.video.names import INTERVAL
 from textloc.video.tracks import Track
 from textloc.video.views import View
 

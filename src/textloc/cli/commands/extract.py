@@ -8,7 +8,7 @@ from typer import Exit, Option
 from textloc.cli import options
 from textloc.cli.console import progress, report_error, say
 from textloc.errors import ImageError
-from textloc.extraction.names import Level
+from textloc.options import Level
 
 
 def command(

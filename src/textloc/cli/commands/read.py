@@ -10,7 +10,7 @@ from typer import Exit, Option
 from textloc.cli import options
 from textloc.cli.console import printable, progress, report_error
 from textloc.errors import ImageError
-from textloc.extraction.names import TextFormat
+from textloc.options import TextFormat
 
 if TYPE_CHECKING:
     from textloc.detections import Detections

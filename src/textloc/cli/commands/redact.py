@@ -9,8 +9,7 @@ from typer import Argument, Exit, Option
 from textloc.cli import options
 from textloc.cli.console import printable, progress, report_error
 from textloc.errors import ImageError, OutputError, VideoError
-from textloc.extraction.names import REDACTION_MARGIN, Cover
-from textloc.options import Effort
+from textloc.options import REDACTION_MARGIN, Cover, Effort
 
 if TYPE_CHECKING:
     from textloc.video.frames import Frame, Video

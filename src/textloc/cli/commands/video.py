@@ -11,8 +11,7 @@ from typer import Argument, BadParameter, Option
 from textloc.cli import options
 from textloc.cli.console import progress
 from textloc.errors import VideoError
-from textloc.extraction.names import Level
-from textloc.video.names import INTERVAL, SubtitleFormat
+from textloc.options import INTERVAL, Level, SubtitleFormat
 
 if TYPE_CHECKING:
     from textloc.video import Track
