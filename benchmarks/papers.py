@@ -21,11 +21,11 @@ import textloc
 from textloc.evaluation import score
 from textloc.labels import read_labels, split_validation
 from textloc.learning.fitting import fit_elm, fit_svm
-from textloc.methods.classical.method import CascadeMethod, box_corners, working_image
+from textloc.methods.classical.method import box_corners, working_image
 from textloc.methods.classical.sampling import Pyramid, scale_between
 from textloc.methods.mser_elm.default import find_candidates
 from textloc.methods.mser_elm.paper import PaperMserElm, box_features, grey_image
-from textloc.methods.surf_svm.paper import text_map
+from textloc.methods.surf_svm.paper import PaperSurfSvm
 from textloc.methods.surf_svm.search import BlobSearch
 from textloc.synthesis import SceneGenerator, write_scenes
 from textloc.training.classical import targets, train
@@ -93,13 +93,14 @@ def patch_scores(method, image, boxes):
         return method.elm.probability(
             box_features(grey, boxes * np.tile(scale_between(image, grey), 2))
         )
-    if isinstance(method, CascadeMethod):
-        trace = method.trace(working := working_image(image))
-        letters = paint(working, box_corners(trace.letters.boxes), trace.letters.scores)
-        evidence = (letters + paint(working, trace.lines.polygons, trace.line_scores)) / 2
-    else:
+    if isinstance(method, PaperSurfSvm):
         blobs = method.search(image)
-        evidence = text_map(blobs.points, method.svm.probability(blobs.features), blobs.grey.shape)
+        centres = (blobs.points.centres + 0.5) * scale_between(blobs.grey, image)
+        inside = ((centres > boxes[:, None, :2]) & (centres < boxes[:, None, 2:])).all(axis=2)
+        return inside @ method.svm.probability(blobs.features) / (inside.sum(axis=1) + 1)
+    trace = method.trace(working := working_image(image))
+    letters = paint(working, box_corners(trace.letters.boxes), trace.letters.scores)
+    evidence = (letters + paint(working, trace.lines.polygons, trace.line_scores)) / 2
     scaled = (boxes * np.tile(scale_between(image, evidence), 2)).astype(int).clip(0)
     return [cv2.mean(evidence[y0 : y1 + 1, x0 : x1 + 1])[0] for x0, y0, x1, y1 in scaled]
 

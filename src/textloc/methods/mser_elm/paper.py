@@ -23,7 +23,9 @@ from textloc.methods.mser_elm.merging import enlarge_boxes, merge_boxes
 from textloc.methods.mser_elm.stroke_width import stroke_width_variation
 
 MAX_STROKE_VARIATION = 0.4
-CROP_SHAPE = (24, 48)
+CROP_SHAPE = (32, 32)
+# A share of the box's height. The clear space around text is much of what tells it apart.
+CROP_MARGIN = 0.3
 # The thesis resizes nothing, but MSER takes some 80 bytes a pixel.
 MOST_PIXELS = 5_000_000
 
@@ -51,7 +53,8 @@ def propose_boxes(grey: Grey) -> Proposals:
 
 
 def box_features(grey: Grey, boxes: Floats) -> Floats:
-    """The HOG of each box, stretched to `CROP_SHAPE`."""
+    """The HOG of each box and its margin, stretched to `CROP_SHAPE`."""
+    boxes = boxes + np.outer(CROP_MARGIN * (boxes[:, 3] - boxes[:, 1]), [-1, -1, 1, 1])
     crops = np.zeros((len(boxes), *CROP_SHAPE), np.uint8)
     for crop, (x0, y0, x1, y1) in zip(crops, boxes.round().astype(int).clip(0), strict=True):
         if (inside := grey[y0:y1, x0:x1]).size:
