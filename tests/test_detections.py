@@ -28,6 +28,7 @@ def test_selecting_words_refits_the_lines(found):
     confident = found.filter(lambda word: word.score > 0.6)
     for chosen in (confident, found[::2], found[[0, 2]], found[np.array([True, False, True])]):
         assert [line.box for line in chosen.lines] == [(0, 10, 30, 20), (0, 40, 30, 50)]
+    assert found[-1] is found.words[-1]
     assert found[:0].lines == found[[]].lines == ()
 
 

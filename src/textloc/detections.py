@@ -6,10 +6,10 @@ import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from textloc import geometry
 from textloc.drawing import draw_outlines
@@ -98,8 +98,7 @@ class Detections:
     lines: tuple[Line, ...]
     width: int
     height: int
-    # What the caller gave, so that a notebook can show it. Keeping decoded pixels would make
-    # a list of results as large as its photos.
+    # What the caller gave, so that a notebook can show it.
     source: ImageSource | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -118,9 +117,15 @@ class Detections:
     def __iter__(self) -> Iterator[Word]:
         return iter(self.words)
 
-    def __getitem__(self, selection: slice | ArrayLike) -> Detections:
+    @overload
+    def __getitem__(self, selection: int) -> Word: ...
+    @overload
+    def __getitem__(self, selection: slice | Sequence[int] | NDArray) -> Detections: ...
+    def __getitem__(self, selection: Any) -> Word | Detections:
+        if isinstance(selection, int | np.integer):
+            return self.words[selection]
         chosen = np.zeros(len(self), dtype=bool)
-        chosen[selection] = True  # type: ignore[index]
+        chosen[selection] = True
         return self.with_words([w if keep else None for w, keep in zip(self, chosen, strict=True)])
 
     def __repr__(self) -> str:
@@ -168,8 +173,14 @@ class Detections:
 
     def draw(self, image: ImageSource) -> Image.Image:
         """`image` with the words outlined in green and the lines in magenta."""
+        pixels = load_image(image)
+        if pixels.shape[:2] != (self.height, self.width):
+            size = f"{pixels.shape[1]}x{pixels.shape[0]}"
+            raise OptionError(
+                f"the image is {size}, but the results are for {self.width}x{self.height}"
+            )
         words, lines = [w.polygon for w in self.words], [line.polygon for line in self.lines]
-        return draw_outlines(load_image(image), words, lines)
+        return draw_outlines(pixels, words, lines)
 
     def _repr_png_(self) -> bytes | None:
         if self.source is None:

@@ -1,5 +1,7 @@
 """The front door: an image in, `Detections` out."""
 
+import os
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -52,7 +54,10 @@ class Detector:
     def __call__(self, image: ImageSource) -> Detections:
         """The text in an image; for a multi-page file, in its first page."""
         found = self._detect(load_image(image))
-        return found if hasattr(image, "read") else replace(found, source=image)
+        # Anywhere but in a notebook, holding on to each image's pixels would only fill the memory.
+        in_notebook = "IPython" in sys.modules and not hasattr(image, "read")
+        showable = in_notebook or isinstance(image, str | os.PathLike)
+        return replace(found, source=image) if showable else found
 
     def pages(self, image: ImageSource) -> Iterator[Detections]:
         """The text in each page of a multi-page TIFF. Any other image has one page."""

@@ -45,6 +45,13 @@ def refuse_to_overwrite(outputs: Iterable[StrPath], inputs: Iterable[StrPath]) -
             raise OutputError(f"{clash}: this is an input, and textloc never writes over one")
 
 
+def refuse_existing(outputs: Iterable[Path]) -> None:
+    """Raise if any of these is there already."""
+    for path in outputs:
+        if path.exists():
+            raise OutputError(f"{path}: it exists; name another output, or add --overwrite")
+
+
 def _identity(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_dev, status.st_ino

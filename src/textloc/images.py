@@ -67,7 +67,7 @@ def open_image(source: ImageSource) -> Iterator[Image.Image]:
             with Image.open(_as_file(source), formats=_FORMATS) as image:
                 _check_size(image.size, name)
                 yield image
-    except TextlocError:
+    except (TextlocError, MemoryError):
         raise
     except UnidentifiedImageError as error:
         cause = "it is empty" if _is_empty(source) else "not an image, or damaged or cut short"
@@ -120,6 +120,8 @@ def _name(source: object) -> str:
 def _as_file(source: Any) -> Any:
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BytesIO(source)
+    if isinstance(source, io.TextIOBase):
+        raise ImageError(f"{_name(source)}: it is open as text; open it with 'rb'")
     if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
         return source
     raise ImageError(

@@ -1,6 +1,7 @@
 """The choices that callers have. The command line reads them, so NumPy stays out of here."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -51,7 +52,7 @@ class Options:
         kinds = {"method": MethodName, "effort": Effort, "preset": Preset, "device": Device}
         for name, kind in kinds.items():
             check_choice(name, getattr(self, name), kind)
-        if not isinstance(self.threads, int) or self.threads < 1:
+        if not isinstance(self.threads, Integral) or self.threads < 1:
             raise OptionError(f"threads must be a whole number from 1, not {self.threads!r}")
         if self.min_score is not None and not 0 <= self.min_score <= 1:
             raise OptionError(f"min_score must be from 0 to 1, not {self.min_score}")

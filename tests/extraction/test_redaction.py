@@ -43,7 +43,7 @@ def test_softer_covers_leave_no_edges(cover):
 def test_a_huge_word_is_covered_even_if_a_piece_of_it_scores_higher(monkeypatch):
     word = Mock(polygon=box_polygon([10, 10, 190, 110]), score=0.5, seen_height=100)
     pieces = [
-        Mock(polygon=box_polygon([20 + n, 20, 50 + n, 50]), score=0.9, seen_height=30)
+        Mock(polygon=box_polygon([20 + n, 10, 120 + n, 110]), score=0.9, seen_height=30)
         for n in range(3)
     ]
     monkeypatch.setattr(thorough, "search", lambda *_: [Mock(candidates=[word, *pieces])])

@@ -3,12 +3,29 @@
 import pkgutil
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
 from textloc.cli import commands
 from textloc.cli.console import report_error
 from textloc.errors import TextlocError
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"textloc {version('textloc')}")
+        raise typer.Exit
+
+
+def _overview(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the text in photos and video, in any script."""
 
 
 def build_app() -> typer.Typer:
@@ -20,7 +37,7 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    app.callback(help="Find the text in photos and video, in any script.")(lambda: None)
+    app.callback()(_overview)
     for module in pkgutil.iter_modules(commands.__path__):
         app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
     return app

@@ -31,4 +31,7 @@ ImagesOption = Annotated[
     Path | None,
     Option("--images", metavar="DIR", help="The photos' folder, if the labels do not lead to it."),
 ]
+OverwriteOption = Annotated[
+    bool, Option("--overwrite", help="Replace existing outputs. Inputs are never replaced.")
+]
 SeedOption = Annotated[int, Option("--seed", min=0, help="Seed for the random choices.")]

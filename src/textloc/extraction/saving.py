@@ -13,7 +13,7 @@ from textloc.detections import Detections
 from textloc.errors import OutputError
 from textloc.extraction.cropping import crops
 from textloc.extraction.masks import stroke_mask
-from textloc.files import StrPath, atomic_path
+from textloc.files import StrPath, atomic_path, refuse_existing
 from textloc.images import Pixels, load_pages
 from textloc.options import Level
 from textloc.photos import find_photos, output_paths
@@ -25,13 +25,6 @@ def save_png(picture: NDArray[Any], destination: StrPath) -> None:
     """Write pixels or a mask, whole or not at all."""
     with atomic_path(destination) as scratch:
         Image.fromarray(picture).save(scratch, "PNG", compress_level=3)
-
-
-def refuse_existing(outputs: Iterable[Path]) -> None:
-    """Raise if any of these is there already."""
-    for path in outputs:
-        if path.exists():
-            raise OutputError(f"{path}: it exists; name another output, or add --overwrite")
 
 
 class Extraction(ExitStack):

@@ -20,7 +20,7 @@ from textloc.files import StrPath, refuse_to_overwrite
 from textloc.images import Pixels
 from textloc.labels import LabelledPhoto, label_files, read_labels
 from textloc.learning.fitting import fit_elm
-from textloc.methods.net.appearance import Floats, describe
+from textloc.methods.net.appearance import GROUPS, Floats, describe
 from textloc.methods.net.method import NetMethod
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.methods.net.taught import WEAKEST_CANDIDATE, Judge, save_taught
@@ -34,7 +34,7 @@ _FEATURE_CHOICES = (
     ("evidence",),
     ("evidence", "network", "strokes"),
     ("evidence", "colour", "place"),
-    ("evidence", "network", "strokes", "colour", "place"),
+    GROUPS,
 )
 _THRESHOLDS = (0.25, 0.35, 0.15, 0.5)
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from textloc.errors import ImageError, OutputError
 from textloc.extraction.redacting import redacted_suffix
-from textloc.extraction.saving import refuse_existing
-from textloc.files import StrPath, refuse_to_overwrite
+from textloc.files import StrPath, refuse_existing, refuse_to_overwrite
 from textloc.photos import IMAGE_SUFFIXES, output_paths
 from textloc.video.writing import writable_suffix
 

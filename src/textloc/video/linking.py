@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from textloc import geometry
 from textloc.detections import Region
@@ -132,6 +131,8 @@ def match(
     """
     if not courses or not polygons:
         return []
+    from scipy.optimize import linear_sum_assignment  # Slow, and redacting photos never needs it.
+
     pairs = _Pairs(courses, time, polygons, drift)
     fits = pairs.fits() * (1 if allowed is None else allowed)
     fits[fits < least_fit] = 0

@@ -61,6 +61,15 @@ def test_small_words_in_a_huge_image_are_each_found_once(width, height):
     assert sorted(page.matches(found), key=str) == sorted(range(len(page.words)), key=str)
 
 
+@pytest.mark.parametrize(("paper", "ink"), [("white", "black"), ("#1e1e1e", "#cccccc")])
+@pytest.mark.parametrize("size", [(1920, 1080), (3840, 2160)])
+def test_a_screenshots_small_print(size, paper, ink):
+    page = Page(*size, paper)
+    for index, sentence in enumerate(SENTENCES * 2):
+        page.write(100 + 150 * index, 80 + 110 * index, sentence, 14, ink)
+    assert len(set(page.matches(textloc.detect(page.image), iou=0.4)) - {None}) >= 22
+
+
 def test_a_table_of_lone_digits():
     page = Page(520, 400)
     for index, digit in enumerate("738205946183"):

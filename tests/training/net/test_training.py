@@ -111,4 +111,5 @@ def test_fine_tuning_from_the_command_line(run, tmp_path):
     assert status == 0 and "100.0% before training, 100.0% after" in messages
     assert page.read_in_order(textloc.detect(page.image, model=model))
     assert json.loads(Network(model).provenance["recipe"])["start"] == "shipped"
-    assert "never writes over" in run(*command, "--start", model).err
+    assert "--overwrite" in run(*command).err
+    assert "never writes over" in run(*command, "--start", model, "--overwrite").err

@@ -52,8 +52,7 @@ def command(
     """
     from textloc.detector import Detector
     from textloc.extraction import Tesseract, hocr, read_text
-    from textloc.extraction.saving import refuse_existing
-    from textloc.files import atomic_path, refuse_to_overwrite
+    from textloc.files import atomic_path, refuse_existing, refuse_to_overwrite
     from textloc.images import load_pages
     from textloc.photos import find_photos
 

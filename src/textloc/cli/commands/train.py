@@ -10,6 +10,7 @@ from textloc.cli.options import (
     DeviceOption,
     ImagesOption,
     MethodOption,
+    OverwriteOption,
     PresetOption,
     SeedOption,
     ThreadsOption,
@@ -27,6 +28,7 @@ def command(
         Path | None,
         Option(metavar="FILE", help="Default: model.onnx for net, otherwise model.npz."),
     ] = None,
+    overwrite: OverwriteOption = False,
     method: MethodOption = "net",
     preset: PresetOption = "default",
     images: ImagesOption = None,
@@ -56,7 +58,7 @@ def command(
       textloc train signs/Label.txt --method mser-elm --output signs.npz
       textloc detect photo.jpg --model signs.onnx
     """
-    from textloc.files import refuse_to_overwrite
+    from textloc.files import refuse_existing, refuse_to_overwrite
     from textloc.labels import read_labels, split_validation
 
     Options(method, preset=preset, device=device)
@@ -67,6 +69,10 @@ def command(
         raise OptionError("--start, --minutes, --rate, --synthetic and --resume are for net only")
 
     output = output or Path("model.onnx" if method == "net" else "model.npz")
+    if not overwrite:
+        refuse_existing(
+            [output, output.with_suffix(".safetensors")] if method == "net" else [output]
+        )
     splits = [split_validation(read_labels(path, images=images), validation) for path in labels]
     sets = [training for training, _ in splits]
     training = [photo for photos in sets for photo in photos]

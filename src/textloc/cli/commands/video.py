@@ -124,8 +124,7 @@ def command(
 def _check_outputs(
     file: Path, files: list[Path | None], crops: Path | None, overwrite: bool
 ) -> None:
-    from textloc.extraction.saving import refuse_existing
-    from textloc.files import refuse_to_overwrite
+    from textloc.files import refuse_existing, refuse_to_overwrite
 
     outputs = [path for path in files if path is not None]
     if len({path.resolve() for path in outputs}) < len(outputs):

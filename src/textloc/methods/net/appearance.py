@@ -13,6 +13,7 @@ from textloc.methods.net.decoding import Candidate
 
 Floats = NDArray[np.float32]
 
+GROUPS = ("evidence", "network", "strokes", "colour", "place")
 _HEIGHT, _WIDTH = 24, 72
 _BANDS, _ORIENTATIONS = 6, 8
 _LINE_SHARE = 0.6

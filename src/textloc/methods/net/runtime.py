@@ -38,7 +38,9 @@ class Network:
         settings.add_session_config_entry("session.force_spinning_stop", "1")
         try:
             content = model if isinstance(model, bytes) else model.read_bytes()
-            self._session = onnxruntime.InferenceSession(content, settings, providers=[provider])
+            self._session = onnxruntime.InferenceSession(
+                content, settings, providers=[provider], enable_fallback=False
+            )
             self.provenance: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         except Exception as error:  # The runtime's errors share no base class.
             cause = getattr(error, "strerror", None) or "not an ONNX network, or a damaged one"

@@ -42,6 +42,8 @@ PLANS: dict[Effort, Plan] = {
 }
 _SMALLEST_VIEW = 300  # once a view's shorter side is under this, no word is too large for it
 _LEAST_SCORE_TO_LOOK_CLOSER = 0.6
+# A screenshot holds legible text far smaller than a photo's, so it is scanned more closely.
+_SCREEN_ZOOM, _LARGEST_SCREEN = 2.2, 21_000_000
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,9 @@ def search(network: Network, image: Pixels, plan: Plan) -> Iterator[Look]:
     """Every look that `plan` takes at the image; the scan comes first."""
     height, width = image.shape[:2]
     whole, pyramid = (0, 0, width, height), _Pyramid(image)
+    if height * width <= _LARGEST_SCREEN and _looks_rendered(image):
+        closer = min(_SCREEN_ZOOM * plan.least_scan_scale, 1)
+        plan = replace(plan, least_scan_scale=closer, hint_logit=plan.hint_logit - 2)
     scale = math.sqrt(plan.scan_pixels / (height * width))
     scale = min(max(scale, plan.least_scan_scale), plan.most_scan_scale)
     scan = _look(network, pyramid, whole, scale)
@@ -74,6 +79,14 @@ def search(network: Network, image: Pixels, plan: Plan) -> Iterator[Look]:
             for window in _small_text_windows(wider, plan):
                 waiting.append(_look(network, pyramid, window, wider.scale * plan.step_in))
                 yield waiting[-1]
+
+
+def _looks_rendered(image: Pixels) -> bool:
+    """Flat colour and hard edges. Where a photo is flat, most of its steps are gentle."""
+    green = image[::11, :, 1].astype(np.int16)
+    steps = np.abs(green[:, 1:] - green[:, :-1])
+    changes, edges = np.count_nonzero(steps), np.count_nonzero(steps > 16)
+    return changes <= 0.15 * steps.size or (changes < 0.4 * steps.size and edges > 0.3 * changes)
 
 
 class _Pyramid:

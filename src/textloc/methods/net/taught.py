@@ -16,7 +16,7 @@ from textloc.errors import ModelError
 from textloc.files import StrPath
 from textloc.images import Pixels
 from textloc.learning import Classifier, StoredModel, read_model, write_model
-from textloc.methods.net.appearance import Floats, describe
+from textloc.methods.net.appearance import GROUPS, Floats, describe
 from textloc.methods.net.method import NetMethod, as_words
 from textloc.methods.net.runtime import Network
 from textloc.options import Options
@@ -66,6 +66,8 @@ def load_taught(path: Path, options: Options) -> TaughtMethod:
     try:
         content, settings = stored.arrays["network"].tobytes(), stored.settings
         judge = Judge(stored.classifiers["judge"], settings["groups"], float(settings["min_score"]))
+        if not judge.groups or not set(judge.groups) <= set(GROUPS):
+            raise ValueError(f"unknown features {judge.groups}")
     except (KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{path}: the model file is damaged ({error!r})") from error
     network = Network(content, threads=options.threads, device=options.device, name=str(path))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 from textloc.errors import ModelError
@@ -56,7 +56,7 @@ def save_weights(network: TextNet, path: Path) -> None:
     """Write the float weights that further training starts from."""
     compact = {name: _halved(name, tensor) for name, tensor in network.state_dict().items()}
     with atomic_path(path) as scratch:
-        save_file(compact, scratch, metadata={"format_version": "1"})
+        scratch.write_bytes(save(compact, metadata={"format_version": "1"}))
 
 
 def _halved(name: str, tensor: Tensor) -> Tensor:
