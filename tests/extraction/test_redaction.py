@@ -107,6 +107,14 @@ def test_no_text_is_left_in_the_alpha_channel(tmp_path):
     assert not red_ink(frames_of(copy)[0]).any()
 
 
+@pytest.mark.parametrize("suffix", [".jpg", ".webp", ".avif", ".gif"])
+def test_a_picture_too_long_for_the_format_is_refused(tmp_path, suffix):
+    Image.new("RGB", (2, 70_000)).save(source := tmp_path / "a.png")
+    with pytest.raises(OutputError, match=r"pixels a side; use \.png"):
+        redact_photo(source, tmp_path / f"b{suffix}", red_detector)
+    assert list(tmp_path.iterdir()) == [source]
+
+
 def test_an_input_is_never_replaced_and_a_failure_leaves_nothing(tmp_path):
     note().save(source := tmp_path / "a.png")
     (link := tmp_path / "link.png").symlink_to(source)

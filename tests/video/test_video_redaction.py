@@ -29,6 +29,14 @@ def test_text_stays_hidden_in_frames_where_the_detector_misses_it(tmp_path):
     assert max((picture < 30).mean() for picture in pictures) < 0.2
 
 
+def test_text_as_bright_as_a_still_scene_is_hidden_when_it_appears(tmp_path):
+    plain = np.full((160, 320, 3), 66, np.uint8)  # the brightness of the red ink
+    source = write_video(tmp_path / "a.mp4", [plain] * 3 + [captioned(plain, "SECRET")] * 3)
+    assert red_ink(frames_of(source)[-1].pixels).any()
+    redact_video(source, copy := tmp_path / "b.mp4", red_detector)
+    assert not any(red_ink(frame.pixels).any() for frame in frames_of(copy))
+
+
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
 def test_timing_sound_and_colour_are_kept_and_tags_are_not(tmp_path, suffix):
     times = [0, 0.1, 0.15, 1, 1.05, 2, 2.5]

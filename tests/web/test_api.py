@@ -89,6 +89,14 @@ def test_redaction_leaves_no_text_even_at_a_high_least_score(client, example):
     assert not textloc.detect(redacted)
 
 
+def test_redaction_drops_nearly_transparent_text(client, example):
+    ghost = Image.open(io.BytesIO(example))
+    ghost.putalpha(2)
+    ghost.save(content := io.BytesIO(), "PNG", compress_level=1)
+    redacted = client.post("/redact", content=content.getvalue()).content
+    assert len(np.unique(Image.open(io.BytesIO(redacted)))) == 1
+
+
 @pytest.mark.parametrize(
     ("request_parts", "status", "message"),
     [

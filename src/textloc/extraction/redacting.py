@@ -26,6 +26,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "TIFF": {"compression": "tiff_adobe_deflate"},
     **{name: {} for name in ("PNG", "GIF", "BMP", "PPM", "JPEG2000")},
 }
+_LONGEST_SIDES = {"JPEG": 65_500, "WEBP": 16_383, "AVIF": 32_768, "GIF": 65_535}
 _ANIMATED = ("PNG", "GIF", "WEBP", "AVIF")
 _UNWRITABLE = (".heic", ".heif", ".hif")
 _FAINTEST_ALPHA = 32  # Fainter ink escapes the detector, but not a contrast slider.
@@ -60,6 +61,8 @@ def redact_photo(
         raise OutputError(f"{destination}: this format cannot hold {count} pages; use .tif")
 
     def hidden(page: _Page, found: Detections) -> Image.Image:
+        if max(page.pixels.shape) > (limit := _LONGEST_SIDES.get(format, MAX_PIXELS)):
+            raise OutputError(f"{destination}: {format} holds {limit:,} pixels a side; use .png")
         return Image.fromarray(redact(page.pixels, found, cover=cover, margin=margin))
 
     words = 0
@@ -114,7 +117,7 @@ def _pages(source: StrPath) -> Iterator[_Page]:
         for _ in _visit_pages(image):
             if image.width * image.height > MAX_PIXELS:
                 raise ImageError(f"{source}: a page is more than the limit of 250 megapixels")
-            yield _Page(upright_pixels(_without_ghosts(image)), dict(image.info))
+            yield _Page(upright_pixels(without_ghosts(image)), dict(image.info))
 
 
 def _visit_pages(image: Image.Image) -> Iterator[None]:
@@ -127,7 +130,8 @@ def _visit_pages(image: Image.Image) -> Iterator[None]:
             yield
 
 
-def _without_ghosts(image: Image.Image) -> Image.Image:
+def without_ghosts(image: Image.Image) -> Image.Image:
+    """The image, with whatever is nearly transparent made wholly so."""
     if not image.has_transparency_data or image.mode.startswith(("I", "F")):
         return image
     rgba = image.convert("RGBA")

@@ -6,8 +6,10 @@ before and after it, so that a frame in which the detector misses it does not gi
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import repeat
 
+import cv2
 import numpy as np
 import shapely
 
@@ -28,22 +30,26 @@ from textloc.video.writing import rewrite
 # it stays once the text cannot be, as in a fade or a blur.
 _FOLLOWED, _BLIND = 1.0, 0.2
 _MOST_FRAMES_HELD = 40
-_STIR = 3  # grey levels
+_STIR, _COLOUR_STIR = 3, 8  # levels of grey; of red or blue, which are noisier
 _COVERED = 0.98
 
 
-@dataclass
 class _Shot:
     """A frame that waits to be written, and the text to hide in it."""
 
-    frame: Frame
-    view: View
-    detected: tuple[Line, ...]
-    carried: list[Line]
+    def __init__(self, frame: Frame, view: View, detected: tuple[Line, ...]) -> None:
+        self.frame, self.view, self.detected = frame, view, detected
+        self.hidden = list(detected)
+        self._boxes = np.reshape([line.box for line in detected], (-1, 4))
+
+    def hide(self, line: Line) -> None:
+        self.hidden.append(line)
+        self._boxes = np.vstack([self._boxes, line.box])
 
     def covers(self, line: Line, margin: float) -> bool:
-        shape = geometry.shapes([line.polygon])[0]
-        near = [grown(one, margin) for one in (*self.detected, *self.carried) if _near(one, line)]
+        shape, box = geometry.shapes([line.polygon])[0], line.box
+        meets = ((self._boxes[:, :2] < box[2:]) & (self._boxes[:, 2:] > box[:2])).all(axis=1)
+        near = [grown(self.hidden[index], margin) for index in np.flatnonzero(meets)]
         return shape.intersection(shapely.union_all(near)).area >= _COVERED * shape.area
 
 
@@ -70,7 +76,7 @@ class _Echo:
         line = Line(self._pin.polygon, self._line.score, words)
         if shot.covers(line, margin):
             return False
-        shot.carried.append(line)
+        shot.hide(line)
         return True
 
 
@@ -89,7 +95,7 @@ def redact_video(
 
     def paint(frames: Iterable[Frame]) -> Iterator[tuple[Frame, Pixels]]:
         for shot in _spread(_searched(frames, detect), margin):
-            found = Detections((*shot.detected, *shot.carried), shot.view.width, shot.view.height)
+            found = Detections(tuple(shot.hidden), shot.view.width, shot.view.height)
             yield shot.frame, redact(shot.frame.pixels, found, cover=cover, margin=margin)
 
     rewrite(source, destination, paint, watch)
@@ -97,12 +103,16 @@ def redact_video(
 
 def _searched(frames: Iterable[Frame], detect: Callable[[Pixels], Detections]) -> Iterator[_Shot]:
     last: _Shot | None = None
+    last_colours: list[View] = []
     for frame in frames:
         view = View(frame.grey())
-        if last is None or view.differs(last.view, _STIR):
-            last = _Shot(frame, view, detect(frame.pixels).lines, [])
-            del frame.pixels  # It is twice the size of the stored frame, and many frames are held.
-        yield _Shot(frame, last.view, last.detected, [])
+        # Text that is as bright as its ground, such as blue on charcoal, shows only in these.
+        colours = [View(cv2.extractChannel(frame.pixels, channel)) for channel in (0, 2)]
+        recoloured = map(View.differs, colours, last_colours, repeat(_COLOUR_STIR))
+        if last is None or view.differs(last.view, _STIR) or any(recoloured):
+            last, last_colours = _Shot(frame, view, detect(frame.pixels).lines), colours
+        del frame.pixels  # It is twice the size of the stored frame, and many frames are held.
+        yield _Shot(frame, last.view, last.detected)
 
 
 def _spread(shots: Iterable[_Shot], margin: float) -> Iterator[_Shot]:
@@ -124,8 +134,3 @@ def _spread(shots: Iterable[_Shot], margin: float) -> Iterator[_Shot]:
         while len(held) > _MOST_FRAMES_HELD or shot.frame.time - held[0].frame.end > _FOLLOWED:
             yield held.popleft()
     yield from held
-
-
-def _near(first: Line, second: Line) -> bool:
-    (x0, y0, x1, y1), (left, top, right, bottom) = first.box, second.box
-    return x0 < right and left < x1 and y0 < bottom and top < y1

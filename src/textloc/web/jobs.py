@@ -18,6 +18,7 @@ from PIL import Image
 from textloc import extraction
 from textloc.detections import Detections
 from textloc.detector import Detector
+from textloc.extraction.redacting import without_ghosts
 from textloc.images import Pixels, load_image, open_image, upright_pixels
 from textloc.labels.frames import open_page
 from textloc.options import MethodName
@@ -129,10 +130,12 @@ def crops(upload: Upload) -> bytes:
 
 def redact(upload: Upload) -> bytes:
     """A leak costs more than a needless box, so a thorough search adds to the words found."""
+    with open_page(upload.path, upload.page) as image, open_image(image):
+        lossless = image.format in _LOSSLESS
+        if image.has_transparency_data:
+            upload.pixels = upright_pixels(without_ghosts(image))
     found, faint = upload.found, upload.jobs.thorough(upload.pixels)
     hidden = extraction.redact(upload.pixels, replace(found, lines=found.lines + faint.lines))
-    with open_image(upload.path) as image:
-        lossless = image.format in _LOSSLESS
     upload.headers["Content-Type"] = "image/png" if lossless else "image/jpeg"
     return _encoded(Image.fromarray(hidden), "PNG" if lossless else "JPEG")
 
