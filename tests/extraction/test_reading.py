@@ -44,6 +44,18 @@ def test_only_unsure_words_get_second_looks_and_the_surest_wins():
     assert read.lines[0].text == "one two"
 
 
+def test_second_looks_at_a_huge_word_are_small():
+    page, heights = Page(1500, 900).write(20, 20, "BIG", 700), []
+
+    def unsure(crops):
+        heights.extend(map(len, crops))
+        return [("B1G", 0.5)] * len(crops)
+
+    read_text(page.image, outlined(page), unsure)
+    assert len(heights) == 6
+    assert max(heights) < 210
+
+
 @pytest.mark.parametrize("answers", [["too few"], [None] * 6])
 def test_a_faulty_reader_is_named(answers):
     with pytest.raises(OptionError, match="reader"):

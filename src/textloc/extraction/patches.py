@@ -61,7 +61,7 @@ def upright_patch(image: Pixels, polygon: Points, window: Window, tallest: float
     """The window as it lies in the photo, shrunk if its text is taller than `tallest`."""
     height = max(geometry.text_height(polygon), 1.0)
     scale = min(1.0, tallest / height)
-    pixels, factors = _shrunk(image[window], scale)
+    pixels, factors = shrunk(image[window], scale)
     inside = fill((polygon - (window[1].start, window[0].start)) * factors, pixels.shape)
     return Patch(pixels, inside, height * scale)
 
@@ -151,7 +151,7 @@ def _sample(image: Pixels, grid: NDArray[np.float32], scale: float) -> Pixels:
     if source.size == 0:
         return np.full((*grid.shape[:2], 3), 255, np.uint8)
     # Shrinking first keeps thin strokes from falling between the samples.
-    source, factors = _shrunk(source, min(1.5 * scale, 1, _LONGEST_SIDE / max(source.shape)))
+    source, factors = shrunk(source, min(1.5 * scale, 1, _LONGEST_SIDE / max(source.shape)))
     origin = np.array([window[1].start, window[0].start])
     places = cv2.transform(grid, np.column_stack([np.diag(factors), -origin * factors - 0.5]))
     pixels = cv2.remap(source, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
@@ -162,7 +162,7 @@ def _sample(image: Pixels, grid: NDArray[np.float32], scale: float) -> Pixels:
     return pixels
 
 
-def _shrunk(pixels: Pixels, scale: float) -> tuple[Pixels, Points]:
+def shrunk(pixels: Pixels, scale: float) -> tuple[Pixels, Points]:
     """The pixels at about that scale, and the exact factors in x and y."""
     size = np.array(pixels.shape[1::-1])
     wanted = np.ceil(size * scale).astype(int)

@@ -8,7 +8,7 @@ from textloc.detections import Detections
 from textloc.errors import OptionError
 from textloc.extraction.cropping import Cutout
 from textloc.extraction.enhancement import ALTERNATIVES
-from textloc.extraction.patches import pixels_of
+from textloc.extraction.patches import pixels_of, shrunk
 from textloc.extraction.tesseract import Tesseract
 from textloc.images import ImageSource, Pixels
 
@@ -17,6 +17,7 @@ Reader = Callable[[list[Pixels]], Iterable[str | tuple[str, float]]]
 
 _SURE = 0.9
 _BATCH = 400  # cutouts held at once
+_TALLEST = 200  # pixels; a reader's time grows with a crop's area
 
 
 def read_text(
@@ -52,7 +53,8 @@ def read_cutouts(
 
 
 def _other_views(cutout: Cutout) -> list[Pixels]:
-    return [*map(cutout.enhanced, ALTERNATIVES), cutout.plain()]
+    plain = cutout.plain()
+    return [*map(cutout.enhanced, ALTERNATIVES), shrunk(plain, min(_TALLEST / len(plain), 1))[0]]
 
 
 def _merit(answer: tuple[str, float]) -> tuple[bool, float]:
