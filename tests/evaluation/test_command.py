@@ -74,6 +74,14 @@ def test_the_report_never_replaces_an_input(run, labels):
     assert "never writes over" in run("evaluate", labels.parent, "--report", labels).err
 
 
+def test_the_report_replaces_another_file_only_if_asked(run, labels, tmp_path):
+    (page := tmp_path / "index.html").write_text("mine")
+    assert "--overwrite" in run("evaluate", labels, "--report", page).err
+    assert page.read_text() == "mine"
+    assert run("evaluate", labels, "--report", page, "--overwrite").status == 0
+    assert "Precision" in page.read_text(encoding="utf-8")
+
+
 def test_the_commands_load_without_numpy():
     commands = "textloc.cli.commands.evaluate, textloc.cli.commands.convert"
     check = f"import sys, {commands}; sys.exit('numpy' in sys.modules)"

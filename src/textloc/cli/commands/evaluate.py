@@ -46,6 +46,7 @@ def command(
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a page that shows the errors.")
     ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing report.")] = False,
     as_json: Annotated[
         bool, Option("--json", help="Print an object for each detector, with scores from 0 to 1.")
     ] = False,
@@ -65,7 +66,7 @@ def command(
     """
     from textloc.evaluation import Evaluation, write_report
     from textloc.evaluation.contenders import evaluate_detectors, load_detectors
-    from textloc.files import refuse_to_overwrite
+    from textloc.files import refuse_existing, refuse_to_overwrite
     from textloc.labels import label_files, read_with_results
 
     results = results or []
@@ -75,6 +76,8 @@ def command(
     if report:
         sources = (file for path in (labels, *results) for file in label_files(path))
         refuse_to_overwrite([report], [*sources, *(models or []), *(p.image for p in truth)])
+        if not overwrite:
+            refuse_existing([report])
 
     evaluations = []
     for path, photos in zip(results, found, strict=True):

@@ -31,7 +31,7 @@ def command(
     threads: options.ThreadsOption = None,
     device: options.DeviceOption = "cpu",
 ) -> None:
-    """Write each photo's stroke mask, and a level crop of each word or line.
+    """Write stroke masks, and level crops of words or lines.
 
     The folder gets masks/PHOTO.png, crops/PHOTO/NNNN.png in reading order, and index.jsonl, which
     has a line for each crop.

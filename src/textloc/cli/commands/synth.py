@@ -59,6 +59,7 @@ def command(
     The same options and fonts give the same scenes. Options that take a path can be repeated.
 
     \b
+    Examples:
       textloc synth scenes --count 500 --seed 1
       textloc synth signs --scripts kannada=3,latin,digits --backgrounds walls/
       textloc synth plates --words plates.txt --fonts my-fonts/ --size 640x480

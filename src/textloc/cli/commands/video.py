@@ -54,7 +54,7 @@ def command(
     threads: options.ThreadsOption = None,
     device: options.DeviceOption = "cpu",
 ) -> None:
-    """Follow each piece of text through a video, and print its track as a line of JSON.
+    """Follow the text through a video, and print each track as JSON.
 
     A file that is cut short gives the tracks so far, a message, and exit status 1.
 
