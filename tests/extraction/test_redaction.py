@@ -10,6 +10,7 @@ import textloc
 from textloc.errors import ImageError, OptionError, OutputError
 from textloc.extraction import redact, redact_photo, redaction_mask, thorough
 from textloc.geometry import box_polygon
+from textloc.methods.net.decoding import Candidate
 
 
 def note(text="SECRET", y=20, colour="white", mode="RGB", size=(200, 120)):
@@ -41,10 +42,9 @@ def test_softer_covers_leave_no_edges(cover):
 
 
 def test_a_huge_word_is_covered_even_if_a_piece_of_it_scores_higher(monkeypatch):
-    word = Mock(polygon=box_polygon([10, 10, 190, 110]), score=0.5, seen_height=100)
+    word = Candidate(box_polygon([10, 10, 190, 110]), 0.5, 100, None, None)
     pieces = [
-        Mock(polygon=box_polygon([20 + n, 10, 120 + n, 110]), score=0.9, seen_height=30)
-        for n in range(3)
+        Candidate(box_polygon([20 + n, 10, 120 + n, 110]), 0.9, 30, None, None) for n in range(3)
     ]
     monkeypatch.setattr(thorough, "search", lambda *_: [Mock(candidates=[word, *pieces])])
     found = thorough.thorough_detector()(note())

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -165,8 +166,8 @@ def _trials(
     """The cross-validated score of these features at each threshold."""
     found: list[list[Word]] = [[] for _ in truth]
     for fold in range(_FOLDS):
-        judge = _fit([views[index] for index in np.flatnonzero(folds != fold)], groups, seed)
-        for index in np.flatnonzero(folds == fold):
+        judge = _fit(list(compress(views, folds != fold)), groups, seed)
+        for index in np.flatnonzero(folds == fold).tolist():
             if plain := views[index][0]:
                 found[index] = [*map(Word, plain.polygons, judge(plain.features).tolist())]
     for threshold in _THRESHOLDS:

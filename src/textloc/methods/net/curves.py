@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from textloc.geometry import ribbon
 from textloc.methods.net import maps
 
 Complex = NDArray[np.complex128]
@@ -17,7 +16,7 @@ def curved_outline(points: Complex, shape: NDArray[np.float32], direction: compl
     """A ribbon through the middle of a core's `points`, given the shape map at each."""
     heights = maps.UNIT_HEIGHT * np.exp(shape[:, maps.LOG_HEIGHT])
     if np.hypot(*shape[:, maps.AXIS].mean(axis=0)) < _ARC_COHERENCE:
-        position = _around_circle(points, shape[:, maps.HEADING] @ [1, 1j])
+        position = _around_circle(points, shape[:, maps.HEADING] @ np.array([1, 1j]))
     else:
         position = (points * np.conj(direction)).real
     pieces = int(np.clip(np.ptp(position) / heights.mean() + 1, 3, _MOST_PIECES))
@@ -32,7 +31,7 @@ def curved_outline(points: Complex, shape: NDArray[np.float32], direction: compl
         margin = maps.core_inset(height[end]) + maps.END_ROOM * height[end]
         middle[end] += outwards * (reach + maps.CORE_STRIDE / 2 + margin)
     down = 0.5j * tangent * height * maps.ROOMY_HEIGHT
-    return ribbon(middle - down, middle + down)
+    return np.concatenate([middle - down, (middle + down)[::-1]])
 
 
 def _around_circle(points: Complex, headings: Complex) -> NDArray[np.float64]:

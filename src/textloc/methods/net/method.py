@@ -13,7 +13,7 @@ from textloc.methods.net.search import PLANS, search
 from textloc.methods.net.selection import distinct
 from textloc.options import Effort
 
-MIN_SCORE = 0.75
+MIN_SCORE = 0.7
 
 
 class NetMethod:
@@ -26,9 +26,9 @@ class NetMethod:
         self.min_score = MIN_SCORE if min_score is None else min_score
 
     def candidates(self, image: Pixels, min_score: float) -> list[Candidate]:
-        """One candidate for each place where some look gives at least `min_score`."""
-        looks = search(self.network, image, self.plan)
-        return distinct([c for look in looks for c in look.candidates if c.score >= min_score])
+        """One candidate for each place where the looks give at least `min_score`."""
+        proposed = [c for look in search(self.network, image, self.plan) for c in look.candidates]
+        return distinct(proposed, min_score=min_score, vote=self.plan.vote)
 
     def find_words(self, image: Pixels) -> list[Word]:
         return as_words(self.candidates(image, self.min_score), image)

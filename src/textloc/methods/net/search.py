@@ -33,12 +33,13 @@ class Plan:
     step_in: float
     close_enough: float  # no closer look is taken from this scale on
     hint_logit: float  # how sure of small text a closer look must be
+    vote: float  # how much agreement between looks counts; see `distinct`
 
 
 PLANS: dict[Effort, Plan] = {
-    "fast": Plan(130_000, 0.14, 1.0, 3.0, 2.0, 0.55, 1.0),
-    "balanced": Plan(280_000, 0.27, 1.25, 3.0, 2.1, 1.05, 0.0),
-    "best": Plan(1_100_000, 0.5, 2.0, 2.0, 1.7, 1.6, -1.0),
+    "fast": Plan(130_000, 0.14, 1.0, 3.0, 2.0, 0.55, 1.0, 0.0),
+    "balanced": Plan(360_000, 0.27, 1.25, 3.0, 1.9, 1.15, 0.0, 0.04),
+    "best": Plan(1_100_000, 0.5, 2.2, 1.6, 1.7, 1.2, 0.0, 0.09),
 }
 _SMALLEST_VIEW = 300  # once a view's shorter side is under this, no word is too large for it
 _LEAST_SCORE_TO_LOOK_CLOSER = 0.6
@@ -85,7 +86,7 @@ def _looks_rendered(image: Pixels) -> bool:
     """Flat colour and hard edges. Where a photo is flat, most of its steps are gentle."""
     green = image[::11, :, 1].astype(np.int16)
     steps = np.abs(green[:, 1:] - green[:, :-1])
-    changes, edges = np.count_nonzero(steps), np.count_nonzero(steps > 16)
+    changes, edges = int(np.count_nonzero(steps)), int(np.count_nonzero(steps > 16))
     return changes <= 0.15 * steps.size or (changes < 0.4 * steps.size and edges > 0.3 * changes)
 
 

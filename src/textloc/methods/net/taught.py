@@ -21,7 +21,7 @@ from textloc.methods.net.method import NetMethod, as_words
 from textloc.methods.net.runtime import Network
 from textloc.options import Options
 
-WEAKEST_CANDIDATE = 0.6
+WEAKEST_CANDIDATE = 0.56
 _KIND = "net"
 
 

@@ -111,4 +111,4 @@ def _starting_network(start: str) -> TextNet:
 
 def _calibration_crops(source: Source) -> list[np.ndarray]:
     random = Random(0)
-    return [np.vstack(make_batch(source, 8, random)[0]) for _ in range(_CALIBRATION_BATCHES)]
+    return [np.concatenate(make_batch(source, 8, random)[0]) for _ in range(_CALIBRATION_BATCHES)]
