@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint benchmark
 
 demo: .venv/plain
-	$(BIN)/textloc detect src/textloc/web/example.jpg --draw out
+	$(BIN)/textloc detect src/textloc/web/example.jpg --draw out --format table
 	@echo "The drawn result is in out/"
 
 test: .venv/full

@@ -52,7 +52,7 @@ def distinct(
 def _relations(
     candidates: Sequence[Candidate],
 ) -> tuple[list[float], list[list[int]], list[list[int]]]:
-    """For each candidate: its area, those that cover the same text, and those that agree with it."""
+    """For each candidate: its area, those that cover the same text, and those that agree."""
     shapes = geometry.shapes([candidate.polygon for candidate in candidates])
     areas = shapely.area(shapes)
     pairs = shapely.STRtree(shapes).query(shapes).T
