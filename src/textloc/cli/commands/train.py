@@ -33,7 +33,7 @@ def command(
     preset: PresetOption = "default",
     images: ImagesOption = None,
     validation: Annotated[
-        float, Option(min=0, max=0.9, help="The share of each set held out for scoring.")
+        float, Option(min=0.01, max=0.9, help="The share of each set held out for scoring.")
     ] = 0.1,
     start: Annotated[
         str, Option(help="net: start from 'shipped', 'imagenet' or a network trained earlier.")

@@ -68,7 +68,7 @@ def train(
 
     report(f"{sum(map(len, sets))} photos to train on, {len(validation)} held out for validation")
     before = 0.0 if recipe.start == "imagenet" else validate(export.to_onnx(network, {}))
-    if resume:
+    if checkpoint.exists():
         trainer.restore(checkpoint)
     while trainer.seconds < trainer.budget:
         loss = trainer.run(_REPORT_SECONDS).sum()
