@@ -13,7 +13,7 @@ from textloc.methods.net.search import PLANS, search
 from textloc.methods.net.selection import distinct
 from textloc.options import Effort
 
-MIN_SCORE = 0.68
+MIN_SCORE = 0.7
 
 
 class NetMethod:

@@ -37,9 +37,9 @@ class Plan:
 
 
 PLANS: dict[Effort, Plan] = {
-    "fast": Plan(130_000, 0.14, 1.0, 3.0, 2.0, 0.55, 1.0, 0.02),
+    "fast": Plan(130_000, 0.14, 1.0, 3.0, 2.0, 0.55, 1.0, 0.0),
     "balanced": Plan(360_000, 0.27, 1.25, 3.0, 1.9, 1.15, 0.0, 0.04),
-    "best": Plan(1_100_000, 0.5, 2.2, 1.6, 1.7, 1.2, 0.0, 0.09),
+    "best": Plan(1_100_000, 0.5, 2.2, 1.6, 1.7, 1.2, 0.0, 0.13),
 }
 _SMALLEST_VIEW = 300  # once a view's shorter side is under this, no word is too large for it
 _LEAST_SCORE_TO_LOOK_CLOSER = 0.6
