@@ -67,14 +67,14 @@ def _view(
     centre: NDArray[np.float64], scale: float, side: int, random: Random
 ) -> NDArray[np.float64]:
     kind = random.random()
-    if kind < 0.45:
+    if kind < 0.44:
         degrees = 0.0
-    elif kind < 0.83:
+    elif kind < 0.8:
         degrees = random.gauss(0, 7)
-    elif kind < 0.91:
+    elif kind < 0.87:
         degrees = random.uniform(-70, 70)
     else:
-        degrees = random.choice((90, 90, -90, -90, -90, 180)) + random.gauss(0, 8)
+        degrees = random.choice((90, 90, 90, -90, -90, -90, 180)) + random.gauss(0, 8)
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     stretch = [[math.exp(random.gauss(0, 0.15)), random.gauss(0, 0.05)], [0, 1]]
     linear = scale * np.array([[cos, -sin], [sin, cos]]) @ stretch

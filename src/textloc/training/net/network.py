@@ -23,13 +23,25 @@ class ConvNorm(nn.Module):
         self.relu = relu
 
     def forward(self, x: Tensor) -> Tensor:
-        frozen_depthwise = self.conv.groups > 1 and not self.conv.weight.requires_grad
-        if frozen_depthwise and self.conv.stride[0] == 2 and self.training:
-            x = _StridedDepthwise.apply(x, self.conv.weight.to(x.dtype))
+        if isinstance(self.bn, nn.BatchNorm2d) and not self.bn.training:
+            x = self._convolve(x, *self._normalised_weights(self.bn))
         else:
-            x = self.conv(x)
-        x = self.bn(x)
+            x = self.bn(self._convolve(x, self.conv.weight, self.conv.bias))
         return x.relu_() if self.relu else x
+
+    def _normalised_weights(self, bn: nn.BatchNorm2d) -> tuple[Tensor, Tensor]:
+        """Scaling the weights spares two passes over the activations, a third of a CPU's step."""
+        assert bn.running_var is not None
+        scale = bn.weight * (bn.running_var + bn.eps).rsqrt()
+        weight = self.conv.weight * scale[:, None, None, None]
+        bias = bn.bias - bn.running_mean * scale
+        return (weight, bias) if self.conv.weight.requires_grad else (weight.detach(), bias.detach())
+
+    def _convolve(self, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        conv = self.conv
+        if conv.groups > 1 and conv.stride[0] == 2 and self.training:
+            return _StridedDepthwise.apply(x, weight.to(x.dtype), bias)
+        return functional.conv2d(x, weight, bias, conv.stride, conv.padding, groups=conv.groups)
 
     def fold(self) -> None:
         """Merge the normalisation into the convolution, for good."""
@@ -42,18 +54,19 @@ class _StridedDepthwise(torch.autograd.Function):
     """Torch's own backward pass for this layer is very slow on a CPU; a forward pass is not."""
 
     @staticmethod
-    def forward(context: Any, x: Tensor, weight: Tensor) -> Tensor:
+    def forward(context: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         context.save_for_backward(weight)
-        return functional.conv2d(x, weight, None, 2, weight.shape[-1] // 2, groups=len(weight))
+        return functional.conv2d(x, weight, bias, 2, weight.shape[-1] // 2, groups=len(weight))
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         (weight,) = context.saved_tensors
         count, channels, height, width = gradient.shape
         spread = gradient.new_zeros(count, 2 * height, 2 * width, channels).permute(0, 3, 1, 2)
         spread[..., ::2, ::2] = gradient
         padding = weight.shape[-1] // 2
-        return functional.conv2d(spread, weight.flip(2, 3), None, 1, padding, groups=channels), None
+        flipped = weight.flip(2, 3)
+        return functional.conv2d(spread, flipped, None, 1, padding, groups=channels), None, None
 
 
 class Bottleneck(nn.Module):
@@ -124,6 +137,12 @@ class TextNet(nn.Module):
         for conv in self.modules():
             if isinstance(conv, nn.Conv2d) and conv.groups > 1:
                 conv.requires_grad_(conv.kernel_size == (3, 3) and conv.stride == (1, 1))
+
+    def hold_statistics(self) -> None:
+        """Stop renormalising by each batch: steps are quicker, and a small set cannot skew them."""
+        for layer in self.modules():
+            if isinstance(layer, nn.BatchNorm2d):
+                layer.eval()
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         by4 = self.blocks[0](self.stem(x))

@@ -24,7 +24,8 @@ class Optimiser:
         steps = self.state["steps"].add_(1).item()
         for name, weight in self._weights.items():
             gradient, weight.grad = weight.grad, None
-            assert gradient is not None
+            if gradient is None:
+                continue
             mean = self.state[f"{name}.mean"].lerp_(gradient, 1 - _MOMENTUM)
             if _is_dense(weight):
                 update = _orthogonalised(gradient.lerp_(mean, _MOMENTUM))

@@ -3,10 +3,12 @@
 import ctypes
 import platform
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 
 import torch
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -35,7 +37,9 @@ class Trainer:
         self.budget = 60 * recipe.minutes
         self._source, self._rate, self._seed = source, recipe.rate, recipe.seed
         self._optimiser = Optimiser(self.network)
+        self._holds_statistics = recipe.start != "imagenet"
         self._seconds = torch.zeros((), dtype=torch.float64)
+        self._next_batch: Future[list[NDArray]] | None = None
 
     @property
     def seconds(self) -> float:
@@ -49,12 +53,15 @@ class Trainer:
     def run(self, seconds: float) -> Tensor:
         """Train for that long, or to the end of the budget. Returns the mean of each loss term."""
         self.network.train()
+        if self._holds_statistics:
+            self.network.hold_statistics()
         until = min(self.seconds + seconds, self.budget)
         losses: list[Tensor] = []
-        while not losses or self.seconds < until:
-            started = time.monotonic()
-            losses.append(self._step())
-            self._seconds += time.monotonic() - started
+        with ThreadPoolExecutor(1) as cutter:
+            while not losses or self.seconds < until:
+                started = time.monotonic()
+                losses.append(self._step(cutter))
+                self._seconds += time.monotonic() - started
         return torch.stack(losses).mean(0)
 
     def save(self, path: Path) -> None:
@@ -76,13 +83,18 @@ class Trainer:
     def _state(self) -> dict[str, Tensor]:
         return {**self.network.state_dict(), **self._optimiser.state, "seconds": self._seconds}
 
-    def _step(self) -> Tensor:
-        batch = make_batch(self._source, BATCH_SIZE, Random(f"{self._seed}/{self.steps}"))
+    def _batch(self, step: int) -> list[NDArray]:
+        return make_batch(self._source, BATCH_SIZE, Random(f"{self._seed}/{step}"))
+
+    def _step(self, cutter: ThreadPoolExecutor) -> Tensor:
+        batch = self._next_batch.result() if self._next_batch else self._batch(self.steps)
         pixels, *targets = (torch.from_numpy(part).to(self.device) for part in batch)
         dtype = fast_dtype(self.device)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
             core, shape, _ = self.network(pixels.permute(0, 3, 1, 2).to(dtype))
         losses = map_losses(core, shape, targets)
+        # The backward pass leaves the interpreter free, so the next crops cost no time.
+        self._next_batch = cutter.submit(self._batch, self.steps + 1)
         losses.sum().backward()
         warmth = min(1, (self.steps + 1) / _WARM_UP_STEPS)
         cooling = min(1, max(1 - self.seconds / self.budget, 0) / _COOLING_SHARE)
