@@ -10,6 +10,7 @@ import textloc
 from textloc.errors import ImageError, OptionError, OutputError
 from textloc.extraction import redact, redact_photo, redaction_mask, thorough
 from textloc.geometry import box_polygon
+from textloc.methods.net import rivalry
 from textloc.methods.net.decoding import Candidate
 
 
@@ -42,12 +43,13 @@ def test_softer_covers_leave_no_edges(cover):
 
 
 def test_a_huge_word_is_covered_even_if_a_piece_of_it_scores_higher(monkeypatch):
-    word = Candidate(box_polygon([10, 10, 190, 110]), 0.5, 100, None, None)
-    pieces = [
-        Candidate(box_polygon([20 + n, 10, 120 + n, 110]), 0.9, 30, None, None) for n in range(3)
-    ]
-    monkeypatch.setattr(thorough, "search", lambda *_: [Mock(candidates=[word, *pieces])])
-    found = thorough.thorough_detector()(note())
+    boxes = {(10, 10, 190, 110): 0.5, **{(20 + n, 10, 120 + n, 110): 0.9 for n in range(3)}}
+    seen = [Candidate(box_polygon(box), p, 100, [p] * 15, None) for box, p in boxes.items()]
+    look = Mock(window=(0, 0, 200, 120), scale=1, candidates=seen)
+    monkeypatch.setattr(rivalry, "search", lambda *_: [look])
+    detector = thorough.thorough_detector()
+    detector.method.check = Mock(probability=lambda evidence: evidence[:, 0])
+    found = detector(note())
     assert len(found) == 2
     assert redaction_mask(found)[10:110, 10:190].all()
 

@@ -16,10 +16,12 @@ _SHIPPED_MODELS = Path(__file__).parents[1] / "models"
 
 def fingerprint(options: Options) -> Settings:
     """The options that change results. A model counts by its content, wherever it is kept."""
-    files = _SHIPPED_MODELS.glob(f"{options.method}*")
-    shipped = (path for path in files if path.suffix in (".onnx", ".npz"))
+    files = sorted(_SHIPPED_MODELS.glob(f"{options.method}*"))
+    models = [path for path in files if path.suffix in (".onnx", ".npz")]
+    if options.model:  # A network of one's own still has the shipped check.
+        models = [*(path for path in models if path.stem.endswith("-check")), options.model]
     digest = hashlib.sha256()
-    for model in [options.model] if options.model else sorted(shipped):
+    for model in models:
         try:
             digest.update(model.read_bytes())
         except OSError as error:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
 from textloc import geometry
@@ -25,6 +24,7 @@ from textloc.methods.net.appearance import GROUPS, Floats, describe
 from textloc.methods.net.method import NetMethod
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.methods.net.taught import WEAKEST_CANDIDATE, Judge, save_taught
+from textloc.training.examples import counted, stretched
 
 _FOLDS = 5
 _LEAST_WORDS = 10
@@ -99,7 +99,8 @@ def teach(
     for photo in photos:
         pixels = photo.load()
         untaught.append(method.find_words(pixels))
-        views.append([_view(method, *pair) for pair in _stretched(pixels, photo.words)])
+        copies = (stretched(pixels, photo.words, factors) for factors in _STRETCHES)
+        views.append([_view(method, *pair) for pair in [(pixels, photo.words), *copies]])
     # Dealing the photos out by their word counts gives every fold its share of words.
     folds = np.argsort(np.argsort(counts, kind="stable")) % _FOLDS
     trials = (t for groups in _FEATURE_CHOICES for t in _trials(views, truth, folds, groups, seed))
@@ -119,15 +120,8 @@ def teach(
         "f_after": after.f,
     }
     judge = replace(_fit(views, groups, seed), min_score=threshold)
-    save_taught(output, network, judge, provenance)
+    save_taught(output, network, method.check, judge, provenance)
     return Lesson(before, after)
-
-
-def _stretched(pixels: Pixels, words: Sequence[Word]) -> Iterator[tuple[Pixels, Sequence[Word]]]:
-    yield pixels, words
-    for factors in _STRETCHES:
-        size = np.ceil(np.multiply(pixels.shape[1::-1], factors)).astype(int).tolist()
-        yield cv2.resize(pixels, size), [replace(w, polygon=w.polygon * factors) for w in words]
 
 
 def _view(method: NetMethod, pixels: Pixels, words: Sequence[Word]) -> _View | None:
@@ -136,12 +130,8 @@ def _view(method: NetMethod, pixels: Pixels, words: Sequence[Word]) -> _View | N
     polygons = [candidate.polygon.clip(0, pixels.shape[1::-1]) for candidate in candidates]
     labelled = [word.polygon for word in words if not word.ignore]
     fit = geometry.iou_matrix(polygons, labelled).max(axis=1, initial=0)
-    shapes = geometry.shapes(polygons)
-    dont_care = geometry.shapes([word.polygon for word in words if word.ignore])
-    rows, _, common = geometry.overlaps(shapes, dont_care)
     # A poor outline of a wanted word has the look of one, and would teach against it.
-    certain = (fit > 0.5) | (fit < 0.2)
-    certain[rows[common > 0.5 * shapely.area(shapes)[rows]]] = False
+    certain = ((fit > 0.5) | (fit < 0.2)) & counted(geometry.shapes(polygons), words)
     return _View(polygons, describe(pixels, candidates), fit > 0.5, certain)
 
 

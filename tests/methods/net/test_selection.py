@@ -1,38 +1,46 @@
+import numpy as np
 import pytest
 
 from textloc.geometry import bounding_box, box_polygon
 from textloc.methods.net.decoding import Candidate
-from textloc.methods.net.selection import distinct
+from textloc.methods.net.rivalry import Field
+from textloc.methods.net.selection import covering, distinct
+
+WHOLE = (0, 0, 1000, 1000)
 
 
-def candidate(box, score):
-    return Candidate(box_polygon(box), score, 30, None, None)
+def look(*boxes, window=WHOLE, scale=1.0):
+    return window, scale, [Candidate(box_polygon(b), 0.9, 30 * scale, [], None) for b in boxes]
 
 
-def boxes(candidates):
-    return sorted(bounding_box(one.polygon.round(6)) for one in candidates)
+def chosen(scores, select=distinct):
+    outlines = select(Field([look(*scores)]), np.array([*scores.values()]), 0.5).values()
+    return sorted(bounding_box(outline.round(6)) for outline in outlines)
 
 
-def test_agreeing_looks_are_averaged_and_outvote_a_lone_one():
-    twice = [candidate((0, 0, 100, 30), 0.72), candidate((4, 2, 104, 32), 0.72)]
-    lone = candidate((0, 100, 100, 130), 0.72)
-    assert boxes(distinct([*twice, lone], min_score=0.66, vote=0.1)) == [
-        pytest.approx((2, 1, 102, 31))
-    ]
-    assert len(distinct([*twice, lone], min_score=0.66)) == 2
+def test_allies_are_averaged_even_if_one_is_below_the_threshold():
+    scores = {(0, 0, 100, 30): 0.8, (4, 2, 104, 32): 0.3, (0, 100, 100, 130): 0.4}
+    assert chosen(scores) == [(2, 1, 102, 31)]
 
 
 def test_two_good_words_beat_their_weaker_union():
-    words = [candidate((0, 0, 50, 30), 0.9), candidate((60, 0, 110, 30), 0.9)]
-    assert boxes(distinct([candidate((0, 0, 110, 30), 0.8), *words])) == boxes(words)
+    words = {(0, 0, 50, 30): 0.9, (60, 0, 110, 30): 0.9}
+    assert chosen({(0, 0, 110, 30): 0.8, **words}) == [*words]
 
 
 def test_a_huge_word_beats_a_piece_of_itself():
-    huge = candidate((0, 0, 900, 300), 0.8)
-    assert boxes(distinct([candidate((10, 10, 60, 40), 0.95), huge])) == [
-        pytest.approx((0, 0, 900, 300))
-    ]
+    assert chosen({(10, 10, 60, 40): 0.95, (0, 0, 900, 300): 0.8}) == [(0, 0, 900, 300)]
 
 
-def test_nothing():
-    assert distinct([], vote=0.1) == []
+def test_covering_keeps_a_loser_only_where_it_adds_area():
+    scores = {(0, 0, 100, 30): 0.9, (2, 1, 102, 31): 0.8, (0, 0, 130, 30): 0.7}
+    assert chosen(scores, covering) == [(0, 0, 100, 30), (0, 0, 130, 30)]
+
+
+def test_only_looks_that_could_have_seen_a_word_count_against_it():
+    confirmed, lone = (0, 0, 100, 30), (0, 500, 100, 530)
+    elsewhere, too_far = look(window=(500, 0, 900, 400), scale=2), look(scale=0.1)
+    field = Field([look(confirmed, lone), look(confirmed, scale=2), elsewhere, too_far])
+    support, witnesses = field.evidence()[:, :2].T
+    assert support == pytest.approx([0.8, 0.4, 0.8])
+    assert witnesses == pytest.approx([2, 2, 2])

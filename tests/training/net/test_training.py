@@ -68,9 +68,21 @@ def test_a_column_labelled_as_level_reads_downwards():
 def test_the_quick_depthwise_gradient_is_torchs_own():
     layer = ConvNorm(8, 8, 5, 2, depthwise=True, relu=False)
     x, pull = torch.randn(2, 8, 16, 16, requires_grad=True), torch.randn(2, 8, 8, 8)
-    (expected,) = torch.autograd.grad(layer(x), x, pull)
+    (expected,) = torch.autograd.grad(layer.bn(layer.conv(x)), x, pull)
     layer.conv.requires_grad_(False)
     assert torch.allclose(torch.autograd.grad(layer(x), x, pull)[0], expected, atol=1e-4)
+
+
+def test_held_statistics_give_the_outputs_and_gradients_of_plain_layers():
+    layer, x = ConvNorm(8, 16, 3), torch.randn(2, 8, 16, 16) * 3 + 1
+    layer(x)
+    layer.bn.eval()
+    quick, plain = layer(x), layer.bn(layer.conv(x)).relu()
+    assert torch.allclose(quick, plain, atol=1e-4)
+    gradients = (
+        torch.autograd.grad(y.square().mean(), [*layer.parameters()]) for y in (quick, plain)
+    )
+    assert all(torch.allclose(*pair, atol=1e-4) for pair in zip(*gradients, strict=True))
 
 
 def test_the_shipped_int8_network_is_the_shipped_float_weights(shipped):

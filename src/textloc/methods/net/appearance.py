@@ -26,7 +26,7 @@ def describe(image: Pixels, candidates: Sequence[Candidate]) -> dict[str, Floats
     grey = cv2.cvtColor(crops, cv2.COLOR_RGB2GRAY).reshape(-1, _HEIGHT, _WIDTH).astype(np.float32)
     ink = _ink(grey)
     groups = {
-        "evidence": np.array([candidate.evidence for candidate in candidates]),
+        "evidence": np.array([(one.score, *one.evidence) for one in candidates]),
         "network": np.array([candidate.features for candidate in candidates]),
         "strokes": np.hstack([_gradients(grey), _profiles(ink)]),
         "colour": _colours(crops.reshape(len(quads), -1, 3), ink.reshape(len(quads), -1)),

@@ -1,6 +1,6 @@
 """From the network's maps to word outlines: each patch of core is grown back into its word."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -18,8 +18,7 @@ _LEAST_CORE_PIXELS = 3
 _LEAST_BEND = 0.11  # deviation of a core from straight, in heights, that a rectangle cannot follow
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     """A possible word. `seen_height` is its height in the pixels that the network saw."""
 
     polygon: Points

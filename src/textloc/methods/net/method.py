@@ -1,34 +1,56 @@
 """The network as a `Method`."""
 
 from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
 
 from textloc.detections import Word
 from textloc.drawing import Stage
 from textloc.geometry import signed_area
 from textloc.images import Pixels
+from textloc.learning import Classifier, read_model
 from textloc.methods.net.decoding import Candidate
 from textloc.methods.net.pictures import draw_stages
-from textloc.methods.net.runtime import Network
+from textloc.methods.net.rivalry import survey
+from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.methods.net.search import PLANS, search
-from textloc.methods.net.selection import distinct
+from textloc.methods.net.selection import covering, distinct
 from textloc.options import Effort
 
-MIN_SCORE = 0.7
+MIN_SCORE = 0.5
+SHIPPED_CHECK, CHECK_KIND = SHIPPED_NETWORK.with_name("net-check.npz"), "the network's check"
 
 
 class NetMethod:
-    """Searches the photo at several scales, and keeps the best outline of each word."""
+    """Looks at several scales, has an ELM check each candidate, and keeps each word's best.
+
+    Args:
+        check: gives a candidate's score from its row of `Field.evidence`.
+    """
+
+    _select = staticmethod(distinct)
 
     def __init__(
-        self, network: Network, effort: Effort = "balanced", min_score: float | None = None
+        self,
+        network: Network,
+        effort: Effort = "balanced",
+        min_score: float | None = None,
+        check: Classifier | None = None,
     ) -> None:
-        self.network, self.plan = network, PLANS[effort]
+        self.network, self.plan, self.check = network, PLANS[effort], check or _shipped_check()
         self.min_score = MIN_SCORE if min_score is None else min_score
 
     def candidates(self, image: Pixels, min_score: float) -> list[Candidate]:
-        """One candidate for each place where the looks give at least `min_score`."""
-        proposed = [c for look in search(self.network, image, self.plan) for c in look.candidates]
-        return distinct(proposed, min_score=min_score, vote=self.plan.vote)
+        """The chosen candidates, with the check's scores and the evidence for them."""
+        if (field := survey(self.network, image, self.plan)) is None:
+            return []
+        evidence = field.evidence()
+        scores = self.check.probability(evidence).astype(np.float64)
+        return [
+            field.candidates[i]._replace(polygon=polygon, score=scores[i], evidence=evidence[i])
+            for i, polygon in self._select(field, scores, min_score).items()
+        ]
 
     def find_words(self, image: Pixels) -> list[Word]:
         return as_words(self.candidates(image, self.min_score), image)
@@ -37,8 +59,19 @@ class NetMethod:
         return draw_stages(image, list(search(self.network, image, self.plan)))
 
 
+class ThoroughMethod(NetMethod):
+    """Keeps the losers too: one letter can outrank the huge word that it is part of."""
+
+    _select = staticmethod(covering)
+
+
 def as_words(candidates: Iterable[Candidate], image: Pixels) -> list[Word]:
     """Candidates as words, kept inside the image."""
     size = image.shape[1::-1]
     clipped = (Word(word.polygon.clip(0, size), word.score) for word in candidates)
     return [word for word in clipped if signed_area(word.polygon) > 1]
+
+
+@cache
+def _shipped_check() -> Classifier:
+    return read_model(SHIPPED_CHECK, CHECK_KIND).classifiers["check"]

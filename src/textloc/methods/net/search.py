@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from textloc.geometry import bounding_box
-from textloc.images import Pixels
+from textloc.images import Pixels, halved
 from textloc.methods.net import maps
 from textloc.methods.net.decoding import Candidate, decode
 from textloc.methods.net.maps import SHAPE_STRIDE, SIDE_MULTIPLE, Maps
@@ -33,13 +33,13 @@ class Plan:
     step_in: float
     close_enough: float  # no closer look is taken from this scale on
     hint_logit: float  # how sure of small text a closer look must be
-    vote: float  # how much agreement between looks counts; see `distinct`
+    second_opinion: float  # words lower than this in the scan, in pixels, get a closer look too
 
 
 PLANS: dict[Effort, Plan] = {
-    "fast": Plan(130_000, 0.14, 1.0, 3.0, 2.0, 0.55, 1.0, 0.0),
-    "balanced": Plan(360_000, 0.27, 1.25, 3.0, 1.9, 1.15, 0.0, 0.04),
-    "best": Plan(1_100_000, 0.5, 2.2, 1.6, 1.7, 1.2, 0.0, 0.13),
+    "fast": Plan(130_000, 0.14, 1.0, 3.0, 2.0, 0.55, 1.0, 14),
+    "balanced": Plan(360_000, 0.27, 1.25, 1.8, 1.7, 1.15, 0.0, 30),
+    "best": Plan(1_100_000, 0.5, 2.2, 1.6, 1.7, 1.2, 0.0, 14),
 }
 _SMALLEST_VIEW = 300  # once a view's shorter side is under this, no word is too large for it
 _LEAST_SCORE_TO_LOOK_CLOSER = 0.6
@@ -77,7 +77,8 @@ def search(network: Network, image: Pixels, plan: Plan) -> Iterator[Look]:
     while waiting:
         wider = waiting.pop()
         if wider.scale < plan.close_enough:
-            for window in _small_text_windows(wider, plan):
+            low = plan.second_opinion if wider is scan else maps.SMALL_HEIGHT
+            for window in _small_text_windows(wider, plan.hint_logit, low):
                 waiting.append(_look(network, pyramid, window, wider.scale * plan.step_in))
                 yield waiting[-1]
 
@@ -91,7 +92,7 @@ def _looks_rendered(image: Pixels) -> bool:
 
 
 class _Pyramid:
-    """Halvings of a photo, made on demand. Halving is quick, and keeps resizing from aliasing."""
+    """Halvings of a photo, made on demand, so that resizing never aliases."""
 
     def __init__(self, image: Pixels) -> None:
         self.height, self.width = image.shape[:2]
@@ -101,11 +102,7 @@ class _Pyramid:
         """The window at about that scale, and the window that this shows exactly."""
         level = int(np.clip(math.log2(0.95 / scale), 0, math.log2(min(self.height, self.width))))
         while len(self._levels) <= level:
-            last = self._levels[-1]
-            even = last[: last.shape[0] // 2 * 2, : last.shape[1] // 2 * 2]
-            self._levels.append(
-                cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            )
+            self._levels.append(halved(self._levels[-1]))
         x0, y0, x1, y1 = (edge >> level for edge in window)
         x1, y1 = max(x1, x0 + 1), max(y1, y0 + 1)
         size = [_fitted((side << level) * scale) for side in (x1 - x0, y1 - y0)]
@@ -132,20 +129,20 @@ def _look(network: Network, pyramid: _Pyramid, window: Window, scale: float) -> 
     for candidate in decode(found):
         x0, y0, x1, y1 = bounding_box(candidate.polygon)
         if x0 > left and y0 > top and x1 < right and y1 < bottom:
-            candidates.append(replace(candidate, polygon=candidate.polygon * unit + origin))
+            candidates.append(candidate._replace(polygon=candidate.polygon * unit + origin))
     unpadded = found.shape[: math.ceil(height / SHAPE_STRIDE), : math.ceil(width / SHAPE_STRIDE)]
     core = found.core[: math.ceil(height / maps.CORE_STRIDE), : math.ceil(width / maps.CORE_STRIDE)]
     return Look(window, scale, Maps(core, unpadded, found.features), candidates)
 
 
-def _small_text_windows(look: Look, plan: Plan) -> list[Window]:
+def _small_text_windows(look: Look, hint_logit: float, low: float) -> list[Window]:
     """Boxes, in the photo's pixels and apart from each other, around the small text of a look."""
     hints = look.maps.shape[..., maps.SMALL_TEXT] * maps.SMALL_TEXT_GAIN
-    wanted = (hints > plan.hint_logit).astype(np.uint8)
+    wanted = (hints > hint_logit).astype(np.uint8)
     origin = np.array(look.window[:2])
     cell = (look.window[2:] - origin) / wanted.shape[::-1]
     for word in look.candidates:
-        if word.seen_height < maps.SMALL_HEIGHT and word.score > _LEAST_SCORE_TO_LOOK_CLOSER:
+        if word.seen_height < low and word.score > _LEAST_SCORE_TO_LOOK_CLOSER:
             cv2.fillPoly(wanted, [((word.polygon - origin) / cell).astype(np.int32)], 1)
     if not wanted.any():
         return []

@@ -1,11 +1,11 @@
 """A taught model: the network proposes, weak candidates too, and an ELM decides.
 
-Its file holds the network as well, so new shipped weights leave it as it was. The features of
-`decoding` and `appearance` are part of that file's format.
+Its file holds the network and its check as well, so new shipped weights leave it as it was. The
+features of `decoding`, `rivalry` and `appearance` are part of that file's format.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from textloc.methods.net.method import NetMethod, as_words
 from textloc.methods.net.runtime import Network
 from textloc.options import Options
 
-WEAKEST_CANDIDATE = 0.56
+WEAKEST_CANDIDATE = 0.03
 _KIND = "net"
 
 
@@ -40,24 +40,27 @@ class Judge:
 class TaughtMethod(NetMethod):
     """The network, with its scores replaced by a judge's."""
 
-    def __init__(self, network: Network, judge: Judge, options: Options) -> None:
+    def __init__(self, network: Network, check: Classifier, judge: Judge, options: Options) -> None:
         least = judge.min_score if options.min_score is None else options.min_score
-        super().__init__(network, options.effort, least)
+        super().__init__(network, options.effort, least, check)
         self._judge = judge
 
     def find_words(self, image: Pixels) -> list[Word]:
         if not (proposed := self.candidates(image, WEAKEST_CANDIDATE)):
             return []
         scores = self._judge(describe(image, proposed)).tolist()
-        judged = (replace(c, score=score) for c, score in zip(proposed, scores, strict=True))
+        judged = (c._replace(score=score) for c, score in zip(proposed, scores, strict=True))
         return as_words((word for word in judged if word.score >= self.min_score), image)
 
 
-def save_taught(path: StrPath, network: bytes, judge: Judge, provenance: Mapping[str, Any]) -> None:
-    """Write a judge together with the ONNX network whose candidates it was fitted on."""
+def save_taught(
+    path: StrPath, network: bytes, check: Classifier, judge: Judge, provenance: Mapping[str, Any]
+) -> None:
+    """Write a judge together with the ONNX network and check whose candidates it was fitted on."""
     settings = {"groups": list(judge.groups), "min_score": judge.min_score}
     arrays = {"network": np.frombuffer(network, np.uint8)}
-    write_model(path, StoredModel(_KIND, {"judge": judge.classifier}, arrays, settings, provenance))
+    classifiers = {"check": check, "judge": judge.classifier}
+    write_model(path, StoredModel(_KIND, classifiers, arrays, settings, provenance))
 
 
 def load_taught(path: Path, options: Options) -> TaughtMethod:
@@ -65,10 +68,11 @@ def load_taught(path: Path, options: Options) -> TaughtMethod:
     stored = read_model(path, _KIND)
     try:
         content, settings = stored.arrays["network"].tobytes(), stored.settings
-        judge = Judge(stored.classifiers["judge"], settings["groups"], float(settings["min_score"]))
+        check, classifier = stored.classifiers["check"], stored.classifiers["judge"]
+        judge = Judge(classifier, settings["groups"], float(settings["min_score"]))
         if not judge.groups or not set(judge.groups) <= set(GROUPS):
             raise ValueError(f"unknown features {judge.groups}")
     except (KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{path}: the model file is damaged ({error!r})") from error
     network = Network(content, threads=options.threads, device=options.device, name=str(path))
-    return TaughtMethod(network, judge, options)
+    return TaughtMethod(network, check, judge, options)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from textloc.images import Pixels
+from textloc.images import Pixels, halved
 from textloc.training.net.outlines import Outlines
 
 _LONGEST_KEPT_SIDE = 2048
@@ -26,9 +26,7 @@ class Photo:
     def of(cls, pixels: Pixels, outlines: Outlines) -> "Photo":
         levels = [pixels]
         while min(levels[-1].shape[:2]) >= 96:
-            levels.append(
-                cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            )
+            levels.append(halved(levels[-1]))
         while len(levels) > 1 and max(levels[0].shape) > _LONGEST_KEPT_SIDE:
             levels, outlines = levels[1:], outlines.moved(np.eye(2, 3) / 2)
         return cls(levels, outlines)

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import numpy as np
 import onnx
 import torch
 from onnxruntime import quantization
@@ -18,6 +19,7 @@ from textloc.methods.net.runtime import FORMAT_KEY, FORMAT_VERSION, network_inpu
 from textloc.training.net.network import ConvNorm, TextNet
 
 _OUTPUTS = ["core", "shape", "features"]
+_FLOAT_IMAGE = "/Cast_output_0"
 
 
 class _Deployed(nn.Module):
@@ -33,7 +35,7 @@ class _Deployed(nn.Module):
         stem.weight = nn.Parameter(nn.functional.pad(stem.weight, (0, 0, 0, 0, 0, 1)))
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
-        outputs = self.network(image.float().permute(0, 3, 1, 2))
+        outputs = self.network(image.permute(0, 3, 1, 2).float())
         return tuple(output.permute(0, 2, 3, 1) for output in outputs)
 
 
@@ -66,6 +68,7 @@ class _Calibration(quantization.CalibrationDataReader):
 
 def to_int8(model: bytes, crops: Iterable[Pixels]) -> bytes:
     """Quantise a float network, taking each layer's range from `crops`."""
+    as_it_is = {"scale": np.array(1, np.float32), "zero_point": np.array(0, np.uint8)}
     # The quantiser logs advice about a preparation step that a folded network does not need.
     logging.disable(logging.WARNING)
     try:
@@ -80,8 +83,20 @@ def to_int8(model: bytes, crops: Iterable[Pixels]) -> bytes:
                 activation_type=quantization.QuantType.QUInt8,
                 # Full 8-bit weights overflow the 16-bit sums of x86 processors without VNNI.
                 reduce_range=True,
-                extra_options={"CalibMovingAverage": True},
+                extra_options={
+                    "CalibMovingAverage": True,
+                    "TensorQuantOverrides": {_FLOAT_IMAGE: [as_it_is]},
+                },
             )
-            return result.read_bytes()
+            return _without_float_image(onnx.load(result)).SerializeToString()
     finally:
         logging.disable(logging.NOTSET)
+
+
+def _without_float_image(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Bytes are made floats only to be quantised back, which takes a twentieth of the time."""
+    (cast,) = (node for node in model.graph.node if _FLOAT_IMAGE in node.output)
+    (back,) = (node for node in model.graph.node if _FLOAT_IMAGE in node.input)
+    back.CopyFrom(onnx.helper.make_node("Identity", cast.input, back.output))
+    model.graph.node.remove(cast)
+    return model

@@ -31,11 +31,13 @@ class ConvNorm(nn.Module):
 
     def _normalised_weights(self, bn: nn.BatchNorm2d) -> tuple[Tensor, Tensor]:
         """Scaling the weights spares two passes over the activations, a third of a CPU's step."""
-        assert bn.running_var is not None
+        assert bn.running_mean is not None and bn.running_var is not None
         scale = bn.weight * (bn.running_var + bn.eps).rsqrt()
         weight = self.conv.weight * scale[:, None, None, None]
         bias = bn.bias - bn.running_mean * scale
-        return (weight, bias) if self.conv.weight.requires_grad else (weight.detach(), bias.detach())
+        return (
+            (weight, bias) if self.conv.weight.requires_grad else (weight.detach(), bias.detach())
+        )
 
     def _convolve(self, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         conv = self.conv

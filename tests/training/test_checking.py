@@ -1,0 +1,28 @@
+import numpy as np
+from pages import Page
+
+from textloc import Word
+from textloc.labels import LabelledPhoto
+from textloc.learning import read_model
+from textloc.methods.net.method import NetMethod
+from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
+from textloc.training.checking import fit_check
+
+
+def test_a_check_learns_what_the_labels_leave_out(tmp_path):
+    photos = []
+    for index in range(13):
+        page = Page(640, 400).write(30 + 5 * index, 60, "NORTH GATE CLOSED", 40 + index)
+        labels = tuple(map(Word, page.words))
+        page.write(30, 250, "unlabelled small print", 16 + index % 3)
+        page.image.save(path := tmp_path / f"{index}.png")
+        photos.append(LabelledPhoto(path, labels))
+    fit_check(photos[:-1], tmp_path / "check.npz", scenes=0)
+    check = read_model(tmp_path / "check.npz").classifiers["check"]
+    network, unseen = Network(SHIPPED_NETWORK), np.asarray(page.image)
+    assert len(NetMethod(network).find_words(unseen)) == 6
+    checked = NetMethod(network, min_score=0, check=check).find_words(unseen)
+    large = [word.score for word in checked if word.box[1] < 150]
+    small = [word.score for word in checked if word.box[1] > 150]
+    assert min(large) > max(small)
+    assert np.mean(small) < 0.5 < min(large)
