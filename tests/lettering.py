@@ -59,7 +59,7 @@ def write_video(path, frames, times=None, *, turn=0, mirror=False, sound=False, 
         output.metadata["title"] = "a private title"
         settings = {"preset": "ultrafast", "crf": "18", "g": "10"}
         stream = output.add_stream("libx264", 20, settings)
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
         if turn or mirror:
             stream.set_display_rotation(turn, hflip=mirror)

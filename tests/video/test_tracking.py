@@ -181,6 +181,13 @@ def test_what_is_not_a_video(run, tmp_path, name, content, cause):
     assert not (tmp_path / "tracks.jsonl").exists()
 
 
+def test_tags_that_are_not_utf8_do_no_harm(tmp_path):
+    path = write_video(tmp_path / "old.mp4", [scenery()] * 5)
+    path.write_bytes(path.read_bytes().replace(b"private", b"priv\xe9e!"))
+    with Video(path) as video:
+        assert len(list(video)) == 5
+
+
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="needs tesseract")
 def test_the_video_command(run, tmp_path):
     blank = np.full((240, 480, 3), 255, np.uint8)
@@ -203,3 +210,12 @@ def test_the_video_command(run, tmp_path):
     assert min(greens) > 100
     assert "--overwrite" in run("video", video, *outputs).err
     assert "never writes over" in run("video", video, "--annotate", video, "--overwrite").err
+
+
+@pytest.mark.parametrize("speed", [0, 3])
+def test_text_that_differs_in_colour_alone(tmp_path, speed):
+    ground = np.full((160, 320, 3), 66, np.uint8)  # As bright as the red ink.
+    shown = [""] * 3 + ["Brinjal"] * 18 + ["Lentils"] * 16 + [""] * 3
+    frames = [captioned(ground, text, (20 + speed * n, 100)) for n, text in enumerate(shown)]
+    tracks = tracks_of(write_video(tmp_path / "a.mp4", frames))
+    assert spans(tracks) == close_to((0.15, 1.05), (1.05, 1.85))

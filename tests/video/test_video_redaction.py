@@ -73,3 +73,11 @@ def test_destinations_that_are_refused(tmp_path, name, cause):
     with pytest.raises(OutputError, match=cause):
         redact_video(source, tmp_path / name, red_detector)
     assert list(tmp_path.iterdir()) == [source]
+
+
+def test_text_that_differs_in_colour_alone_is_covered(tmp_path):
+    ground = np.full((160, 320, 3), 66, np.uint8)  # As bright as the red ink.
+    frames = [captioned(ground, "SECRET" * (number > 3), size=14) for number in range(8)]
+    redact_video(write_video(tmp_path / "a.mp4", frames), tmp_path / "b.mp4", red_detector)
+    assert red_ink(frames[-1]).any()
+    assert not any(red_ink(frame.pixels).any() for frame in frames_of(tmp_path / "b.mp4"))

@@ -27,6 +27,7 @@ _BARS_AT_REST, _BARS_IN_MOTION = (0.62, 0.12), (0.5, 0.5)
 # among them. A letter is excused the unlikeness that this many times that change would cause.
 _STIR_ALLOWED = 4
 _BAR_TO_LEAVE = 0.8
+_AMPLE_CONTRAST = 16  # a deviation, in grey levels
 _FAINTEST = 0.12  # of its contrast when pictured
 
 
@@ -57,6 +58,7 @@ class Appearance:
         self.polygon, self.height = polygon, max(geometry.text_height(polygon), 1.0)
         size = size_at_height(polygon, _HEIGHT)
         self._grid, inside, height = level_grid(polygon, margin=_MARGIN, size=size)
+        self.plane = self._clearest_plane(view, inside)
         self._picture = self._sample(view, UNMOVED)[0]
         patch = Patch(cv2.cvtColor(self._picture, cv2.COLOR_GRAY2RGB), inside, height)
         ink = own_ink(ink_strength(patch), patch)
@@ -114,6 +116,14 @@ class Appearance:
         affine = np.linalg.lstsq(np.column_stack([before, np.ones(4)]), posed(after, pose))[0]
         return affine.T
 
+    def _clearest_plane(self, view: View, inside: NDArray[np.bool_]) -> int:
+        """Brightness, unless the letters are about as bright as their ground."""
+        pictures = (plane.sample(self._grid, self.height / _HEIGHT) for plane in view.planes)
+        contrasts = (cv2.meanStdDev(one, mask=inside.view(np.uint8))[1].item() for one in pictures)
+        if (grey := next(contrasts)) > _AMPLE_CONTRAST:
+            return 0
+        return int(np.argmax([1.5 * grey, *contrasts]))
+
     def _in_zone(self, products: NDArray[np.float32]) -> NDArray[np.float32]:
         """The sum in each column, over both axes of the gradient."""
         return ((products[0] + products[1]) * self._zone).sum(axis=0)
@@ -123,7 +133,7 @@ class Appearance:
         places = cv2.transform(self._grid, pose)
         middle = places[len(places) // 2]
         in_frame = ((middle > 1) & (middle < (view.width - 1, view.height - 1))).all(axis=1)
-        return view.sample(places, self.height / _HEIGHT), in_frame
+        return view.planes[self.plane].sample(places, self.height / _HEIGHT), in_frame
 
 
 def posed(points: NDArray, pose: Pose) -> NDArray:

@@ -14,7 +14,7 @@ from textloc.video.appearance import UNMOVED, Appearance, Likeness, Pose, fit_po
 from textloc.video.linking import LONGEST_GAP, Course
 from textloc.video.snapshots import Album
 from textloc.video.tracks import Position, Track, between
-from textloc.video.views import Places, View
+from textloc.video.views import Places, Plane, View
 
 _PLAINLY_UNMOVED = 0.97  # a likeness that needs no search for a better pose
 _GAIN_TO_MOVE = 0.02  # so that a caption is not dragged along by what passes behind it
@@ -25,7 +25,7 @@ _RESTING_STEP = 0.2  # seconds between the positions of text at rest
 
 
 class Moment(NamedTuple):
-    """A frame's times and its brightness."""
+    """A frame's times and its picture."""
 
     time: float
     end: float
@@ -92,9 +92,11 @@ def carry(pins: Sequence[Pin], before: View, after: View, frames: int = 1) -> li
         _UNLIKE if pin.is_under_way else pin.appearance.likeness(after, pin.pose) for pin in pins
     ]
     doubtful = [index for index, like in enumerate(staying) if like.overall < _PLAINLY_UNMOVED]
-    poses = dict(
-        zip(doubtful, _flow([pins[i] for i in doubtful], before, after, frames), strict=True)
-    )
+    poses: dict[int, Pose | None] = {}
+    for plane in {pins[index].appearance.plane for index in doubtful}:
+        group = [index for index in doubtful if pins[index].appearance.plane == plane]
+        flows = _flow([pins[i] for i in group], before.planes[plane], after.planes[plane], frames)
+        poses.update(zip(group, flows, strict=True))
     found = []
     for index, (pin, likeness) in enumerate(zip(pins, staying, strict=True)):
         pose, looks = pin.pose, pin.appearance
@@ -110,10 +112,8 @@ def carry(pins: Sequence[Pin], before: View, after: View, frames: int = 1) -> li
     return found
 
 
-def _flow(pins: Sequence[Pin], before: View, after: View, frames: int) -> list[Pose | None]:
+def _flow(pins: Sequence[Pin], before: Plane, after: Plane, frames: int) -> list[Pose | None]:
     """Each pin's pose by the optical flow of its landmarks, found in one go."""
-    if not pins:
-        return []
     starts = [pin.landmarks for pin in pins]
     guesses = [at + np.multiply(pin.step, frames) for pin, at in zip(pins, starts, strict=True)]
     ends, found = before.flow(after, np.concatenate(starts), np.concatenate(guesses, dtype="f4"))

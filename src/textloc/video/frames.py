@@ -15,6 +15,7 @@ import numpy as np
 from textloc.errors import VideoError, require_extra
 from textloc.files import StrPath
 from textloc.images import Pixels
+from textloc.video.views import View
 
 if TYPE_CHECKING:
     import av
@@ -44,21 +45,19 @@ class Frame:
         """Upright RGB."""
         return self._upright(self.stored.to_ndarray(format="rgb24"))
 
-    def grey(self) -> Pixels:
-        """Upright brightness, which is much quicker to get than `pixels`."""
-        stored = self.stored
-        if stored.format.name not in ("yuv420p", "yuvj420p"):
-            return cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)
-        plane: Any = stored.planes[0]
-        rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
-        return self._upright(rows[: stored.height, : stored.width])
+    def view(self) -> View:
+        """Upright brightness and colour as they are stored: much quicker to get than `pixels`."""
+        usual = self.stored.format.name in ("yuv420p", "yuvj420p")
+        planes: Any = (self.stored if usual else self.stored.reformat(format="yuv420p")).planes
+        rows = (np.frombuffer(p, np.uint8).reshape(-1, p.line_size)[:, : p.width] for p in planes)
+        return View(*map(self._upright, rows))
 
     @cached_property
     def display(self) -> tuple[int, int, int, int]:
         """The signs of the matrix `a, b, c, d` that turns or mirrors the stored picture."""
         if (side_data := self.stored.side_data.get("DISPLAYMATRIX")) is None:
             return 1, 0, 0, 1
-        a, b, _, c, d = np.frombuffer(side_data, np.int32)[:5].tolist()
+        a, b, _, c, d = np.frombuffer(bytes(side_data), np.int32)[:5].tolist()
         if abs(b) > abs(a):
             return 0, 1 if b > 0 else -1, 1 if c > 0 else -1, 0
         return -1 if a < 0 else 1, 0, 0, -1 if d < 0 else 1
@@ -87,9 +86,7 @@ class Video(AbstractContextManager["Video"]):
         self.path = Path(path)
         options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
         try:
-            self.container = av.open(
-                f"file:{self.path}", container_options=options, metadata_errors="ignore"
-            )
+            self.container = av.open(f"file:{self.path}", container_options=options)
         except OSError as error:
             raise VideoError(f"{path}: {error.strerror}") from error
         except av.FFmpegError as error:
@@ -101,7 +98,7 @@ class Video(AbstractContextManager["Video"]):
         except VideoError:
             self.container.close()
             raise
-        self.stream.thread_type = "AUTO"
+        self.stream.codec_context.thread_type = "AUTO"
         self.origin = (self.container.start_time or 0) / av.time_base
         self.duration = (self.container.duration or 0) / av.time_base
 
@@ -137,15 +134,15 @@ class Video(AbstractContextManager["Video"]):
         ]
         if not moving:
             raise VideoError(f"{self.path}: there is no video in this file")
-        if moving[0].codec_context is None:
+        if (decoder := moving[0].codec_context) is None:
             raise VideoError(f"{self.path}: there is no decoder for its video")
-        if moving[0].width * moving[0].height > MAX_FRAME_PIXELS:
-            size = f"{moving[0].width}x{moving[0].height}"
+        if decoder.width * decoder.height > MAX_FRAME_PIXELS:
+            size = f"{decoder.width}x{decoder.height}"
             raise VideoError(f"{self.path}: {size} is more than the limit of 8192x8192 pixels")
         return moving[0]
 
     def _timed(self, stored: av.VideoFrame, before: Frame | None) -> Frame:
-        time = None if stored.pts is None else max(stored.time - self.origin, 0.0)
+        time = None if stored.time is None else max(stored.time - self.origin, 0.0)
         if before is not None:
             # Joined recordings restart their clocks, and may change their size.
             time = time if time is not None and time > before.time else before.end
@@ -167,7 +164,7 @@ class Video(AbstractContextManager["Video"]):
                 if stamp is not None and packet.time_base is not None:
                     ends = (stamp + (packet.duration or 0)) * packet.time_base
                     reached = max(reached, float(ends) - self.origin)
-                if packet.stream.index != self.stream.index:
+                if packet.stream_index != self.stream.index:
                     continue
                 packets += packet.size > 0
                 try:

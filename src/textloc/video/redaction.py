@@ -7,9 +7,7 @@ before and after it, so that a frame in which the detector misses it does not gi
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import repeat
 
-import cv2
 import numpy as np
 import shapely
 
@@ -30,7 +28,7 @@ from textloc.video.writing import rewrite
 # it stays once the text cannot be, as in a fade or a blur.
 _FOLLOWED, _BLIND = 1.0, 0.2
 _MOST_FRAMES_HELD = 40
-_STIR, _COLOUR_STIR = 3, 8  # levels of grey; of red or blue, which are noisier
+_STIR = 3  # levels of brightness or colour
 _COVERED = 0.98
 
 
@@ -103,15 +101,11 @@ def redact_video(
 
 def _searched(frames: Iterable[Frame], detect: Callable[[Pixels], Detections]) -> Iterator[_Shot]:
     last: _Shot | None = None
-    last_colours: list[View] = []
     for frame in frames:
-        view = View(frame.grey())
-        # Text that is as bright as its ground, such as blue on charcoal, shows only in these.
-        colours = [View(cv2.extractChannel(frame.pixels, channel)) for channel in (0, 2)]
-        recoloured = map(View.differs, colours, last_colours, repeat(_COLOUR_STIR))
-        if last is None or view.differs(last.view, _STIR) or any(recoloured):
-            last, last_colours = _Shot(frame, view, detect(frame.pixels).lines), colours
-        del frame.pixels  # It is twice the size of the stored frame, and many frames are held.
+        view = frame.view()
+        if last is None or view.differs(last.view, _STIR):
+            last = _Shot(frame, view, detect(frame.pixels).lines)
+            del frame.pixels  # It is twice the size of the stored frame, and many frames are held.
         yield _Shot(frame, last.view, last.detected)
 
 

@@ -20,11 +20,10 @@ from textloc.video.following import Follower, Moment, carry
 from textloc.video.frames import Frame, Video, Watch
 from textloc.video.linking import LONGEST_GAP, match
 from textloc.video.tracks import Track
-from textloc.video.views import View
 
 Detect = Callable[[Pixels], Detections]
 
-# Grey levels by which a frame must change to be followed anew, and to be searched anew.
+# Levels by which a frame must change to be followed anew, and to be searched anew.
 _STIR, _CHANGE = 5, 12
 _PAST_SECONDS, _PAST_FRAMES = 1.0, 64
 _STRIDE = 0.14  # seconds
@@ -84,7 +83,7 @@ class _Tracker:
 
     def advance(self, frame: Frame) -> Iterator[Track]:
         """Take the next frame, and give the tracks that are over."""
-        view, before = View(frame.grey()), self._past[-1].view if self._past else None
+        view, before = frame.view(), self._past[-1].view if self._past else None
         if before is not None and not view.differs(before, _STIR):
             view = before
         self._past.append(now := Moment(frame.time, frame.end, view))

@@ -97,9 +97,9 @@ def _encoded(
 
 
 def _describe(stream: av.VideoStream, source: Video, first: Frame, pixels: Pixels) -> None:
-    stream.height, stream.width = pixels.shape[:2]
-    stream.pix_fmt = "yuv444p" if stream.height % 2 or stream.width % 2 else "yuv420p"
     ours, theirs = stream.codec_context, source.stream.codec_context
+    ours.height, ours.width = pixels.shape[:2]
+    ours.pix_fmt = "yuv444p" if ours.height % 2 or ours.width % 2 else "yuv420p"
     stream.time_base = ours.time_base = _TICK
     ours.colorspace, ours.color_range = _BT601, _LIMITED_RANGE
     ours.color_primaries, ours.color_trc = theirs.color_primaries, theirs.color_trc
@@ -122,9 +122,9 @@ def _sound(
 
     def packets() -> Iterator[av.Packet]:
         with suppress(av.FFmpegError):  # Reading the pictures reports the damage.
-            for packet in source.container.demux(streams) if streams else ():
+            for packet in source.container.demux(*streams) if streams else ():
                 if packet.dts is not None:
-                    packet.stream = copies[packet.stream.index]
+                    packet.stream = copies[packet.stream_index]
                     yield packet
 
     return packets()
