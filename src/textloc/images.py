@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
@@ -30,14 +30,14 @@ if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
-def load_image(source: ImageSource) -> Pixels:
-    """The image, or its first page, as upright `(height, width, 3)` uint8 RGB.
+def load_image(source: ImageSource, page: int | None = None) -> Pixels:
+    """The image, or a page of it counted from 0, as upright `(height, width, 3)` uint8 RGB.
 
     The result may be read-only, or the caller's own array: copy it before changing it.
     """
     if isinstance(source, np.ndarray):
         return _array_pixels(source)
-    with open_image(source) as image:
+    with open_image(source, page) as image:
         return _decode(image, source)
 
 
@@ -47,7 +47,7 @@ def load_pages(source: ImageSource) -> Iterator[tuple[int | None, Pixels]]:
         yield None, _array_pixels(source)
         return
     with open_image(source) as image:
-        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        count = page_count(image)
         for page in range(count):
             if count > 1:
                 image.seek(page)
@@ -55,18 +55,35 @@ def load_pages(source: ImageSource) -> Iterator[tuple[int | None, Pixels]]:
             yield (page if count > 1 else None), _decode(image, source)
 
 
+def page_count(image: Image.Image) -> int:
+    """Only a TIFF has several pages; other formats' further pictures are frames or previews."""
+    return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+
+
+def halved(pixels: Pixels) -> Pixels:
+    """Half the size, less any odd row or column. It is quick, and does not alias."""
+    even = pixels[: pixels.shape[0] // 2 * 2, : pixels.shape[1] // 2 * 2]
+    if even.size == 0:
+        return pixels
+    return cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
 @contextmanager
-def open_image(source: ImageSource) -> Iterator[Image.Image]:
+def open_image(source: ImageSource, page: int | None = None) -> Iterator[Image.Image]:
     """Open an image without decoding it. Whatever fails inside the block names the file."""
     name = _name(source)
     try:
-        if isinstance(source, Image.Image):
-            _check_size(source.size, name)
-            yield source
-        else:
-            with Image.open(_as_file(source), formats=_FORMATS) as image:
-                _check_size(image.size, name)
-                yield image
+        with (
+            nullcontext(source)
+            if isinstance(source, Image.Image)
+            else Image.open(_as_file(source), formats=_FORMATS)
+        ) as image:
+            if page:
+                if page >= getattr(image, "n_frames", 1):
+                    raise ImageError(f"{name}: it has no page {page} (the first is 0)")
+                image.seek(page)
+            _check_size(image.size, name)
+            yield image
     except (TextlocError, MemoryError):
         raise
     except UnidentifiedImageError as error:

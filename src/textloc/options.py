@@ -18,8 +18,8 @@ Protocol = Literal["iou", "deteval", "icdar2013"]
 OneFileFormat = Literal["jsonl", "csv", "paddle", "coco"]
 PerPhotoFormat = Literal["icdar2013", "icdar2015", "mlt", "yolo", "yolo-obb", "voc", "labelme"]
 LabelFormat = Literal[OneFileFormat, PerPhotoFormat]
-FORMATS: tuple[str, ...] = get_args(LabelFormat)
 ONE_FILE_FORMATS: tuple[str, ...] = get_args(OneFileFormat)
+PAGED_FORMATS = ("jsonl", "csv")
 # Whether labels refer to a photo's pixels before or after its EXIF rotation.
 Frame = Literal["stored", "upright"]
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from PIL import Image
 
 import textloc
 from textloc.labels import read_labels
-from textloc.options import FORMATS
+from textloc.options import LabelFormat
 
 
 def test_one_photo_gives_the_librarys_result(album, run):
@@ -103,7 +104,7 @@ def test_each_page_of_a_tiff_has_a_record_and_a_picture(album, run, small_photo)
     assert status == 1 and "cannot hold pages" in err
 
 
-@pytest.mark.parametrize("format", [name for name in FORMATS if name != "csv"])
+@pytest.mark.parametrize("format", [name for name in get_args(LabelFormat) if name != "csv"])
 def test_every_format_reads_back(album, run, format):
     [photo] = album(1)
     output = {"jsonl": "found.jsonl", "coco": "found.json", "paddle": "Label.txt"}.get(format, "l")

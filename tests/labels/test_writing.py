@@ -6,6 +6,7 @@ import re
 import tempfile
 import zipfile
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ from textloc.detections import Detections, Line, Word
 from textloc.errors import OptionError, OutputError
 from textloc.geometry import box_polygon, signed_area
 from textloc.labels import LabelledPhoto, labels_text, read_labels, write_labels
-from textloc.options import FORMATS, ONE_FILE_FORMATS
+from textloc.options import ONE_FILE_FORMATS, LabelFormat
 
 WORD = Word(box_polygon([10, 20, 60, 40]), 0.5, "Open")
 ONLY_BOXES = ("icdar2013", "yolo", "voc")
@@ -47,7 +48,7 @@ def photo_in(folder, name="img_1.jpg", labels=(WORD,)):
     return LabelledPhoto(path, tuple(labels))
 
 
-@pytest.mark.parametrize("format", [name for name in FORMATS if name != "csv"])
+@pytest.mark.parametrize("format", [name for name in get_args(LabelFormat) if name != "csv"])
 @given(labels=st.lists(st.lists(words(), max_size=3), min_size=2, max_size=2), zipped=st.booleans())
 def test_round_trip(format, labels, zipped):
     with tempfile.TemporaryDirectory() as folder:

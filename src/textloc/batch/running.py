@@ -13,8 +13,8 @@ from textloc.batch.records import Record, failure
 from textloc.batch.sources import Identities, gather
 from textloc.batch.tasks import Task, perform
 from textloc.errors import OptionError, OutputError, require_extra
-from textloc.files import StrPath, refuse_to_overwrite
-from textloc.options import FORMATS, LabelFormat, Options
+from textloc.files import StrPath, refuse_existing, refuse_to_overwrite
+from textloc.options import PAGED_FORMATS, LabelFormat, Options, check_choice
 
 if TYPE_CHECKING:
     from textloc.batch.journals import Journal
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 Results = Generator[list[Record], None, None]
 # Takes each photo's records as they come, with the number of photos, and passes them on.
 Watcher = Callable[[Iterable[list[Record]], int], Iterable[list[Record]]]
-
-_FORMATS_WITH_PAGES = ("jsonl", "csv")
 
 
 class Summary(NamedTuple):
@@ -97,8 +95,7 @@ class Batch:
         """Write the results as they come. With `resume`, add only what `output` lacks."""
         from textloc.batch.journals import FileJournal, PartsJournal
 
-        if format not in FORMATS:
-            raise OptionError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
+        check_choice("format", format, LabelFormat)
         if format != "jsonl" and any(map(locations.is_uri, [os.fspath(output), *self.photos])):
             raise OptionError(f"{format} is for local files; with a URI, the format is jsonl")
         if locations.is_uri(location := os.fspath(output)):
@@ -118,7 +115,7 @@ class Batch:
 
         labelling.rehearse(self.photos, output, format)
         if output.is_file() and output.stat().st_size and not self._overwrite:
-            raise OutputError(f"{output}: exists; replace it with --overwrite")
+            refuse_existing([output])
         inside = labelling.is_folder(output, format)
         path = output / ".partial.jsonl" if inside else Path(f"{output}.partial.jsonl")
         journal = FileJournal(path, self._settings())
@@ -164,7 +161,7 @@ class Batch:
             return
         with closing(self._perform(map(self._task, indices), len(indices))) as results:
             for records in results:
-                if len(records) > 1 and format not in _FORMATS_WITH_PAGES:
+                if len(records) > 1 and format not in PAGED_FORMATS:
                     cause = f"{format} cannot hold pages; use jsonl or csv"
                     records = failure(records[0]["image"], cause)
                 yield records

@@ -9,6 +9,7 @@ from textloc.batch import locations
 from textloc.batch.pictures import page_place, save_picture
 from textloc.batch.records import Record, failure
 from textloc.errors import ImageError, TextlocError
+from textloc.photos import origin
 
 if TYPE_CHECKING:
     from textloc.detector import Detector
@@ -55,4 +56,4 @@ def _pages(task: Task, detector: Detector) -> Iterator[Record]:
                 save_picture(
                     picture, page_place(place, page), task.source, overwrite=task.overwrite
                 )
-        yield {"image": task.name, **({} if page is None else {"page": page}), **found.to_dict()}
+        yield origin(task.name, page) | found.to_dict()

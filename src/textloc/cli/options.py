@@ -1,11 +1,14 @@
 """Arguments that several commands take, declared once so that they are spelled alike."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from textloc.options import Device, Effort, MethodName, Preset
+from textloc.options import Device, Effort, MethodName, Options, Preset
 
 PhotosArgument = Annotated[
     list[Path], Argument(metavar="PHOTO_OR_FOLDER...", help="Photos, or folders to search.")
@@ -35,3 +38,26 @@ OverwriteOption = Annotated[
     bool, Option("--overwrite", help="Replace existing outputs. Inputs are never replaced.")
 ]
 SeedOption = Annotated[int, Option("--seed", min=0, help="Seed for the random choices.")]
+
+_DETECTION = {
+    "method": (MethodOption, Options.method),
+    "model": (ModelOption, None),
+    "effort": (EffortOption, Options.effort),
+    "preset": (PresetOption, Options.preset),
+    "min_score": (MinScoreOption, None),
+    "threads": (ThreadsOption, None),
+    "device": (DeviceOption, Options.device),
+}
+
+
+def detecting(command: Callable[..., None]) -> Callable[..., None]:
+    """Show `Detector`'s options to typer in place of the command's `**detection`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    shared = (
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
+        for name, (kind, default) in _DETECTION.items()
+    )
+    shown: Any = wraps(command)(lambda **arguments: command(**arguments))
+    shown.__signature__ = inspect.Signature([*own, *shared])
+    shown.__annotations__ = {p.name: p.annotation for p in shown.__signature__.parameters.values()}
+    return shown

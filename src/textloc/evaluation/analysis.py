@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from textloc.detections import Region, Word
 from textloc.errors import OptionError
 from textloc.evaluation.protocols import Credits, Overlaps, Score
 from textloc.labels.photo import LabelledPhoto
-from textloc.options import Level, Protocol
+from textloc.options import Level, Protocol, check_choice
 
 Key = TypeVar("Key")
 
@@ -41,8 +41,7 @@ class Evaluation:
         name: str = "results",
         candidates: Sequence[LabelledPhoto] | None = None,
     ) -> None:
-        if level not in (known := get_args(Level)):
-            raise OptionError(f"level must be one of {', '.join(known)}, not {level!r}")
+        check_choice("level", level, Level)
         self.photos, self.protocol, self.level, self.name = truth, protocol, level, name
         self.overlaps = self._measure(found)
         self._candidates = candidates

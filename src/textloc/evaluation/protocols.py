@@ -7,7 +7,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from textloc import geometry
 from textloc.detections import Region, Word
 from textloc.errors import OptionError
-from textloc.options import Protocol
+from textloc.options import Protocol, check_choice
 
 Floats = NDArray[np.float64]
 _Areas = tuple[Floats, NDArray[np.intp], NDArray[np.intp], Floats]
@@ -109,8 +109,7 @@ class Overlaps:
     def __init__(
         self, truth: Iterable[Word], found: Iterable[Region], protocol: Protocol = "iou"
     ) -> None:
-        if protocol not in (known := get_args(Protocol)):
-            raise OptionError(f"protocol must be one of {', '.join(known)}, not {protocol!r}")
+        check_choice("protocol", protocol, Protocol)
         self.truth, self.found, self.protocol = tuple(truth), tuple(found), protocol
         self._pairs = _overlapping_pairs(self.truth, self.found, protocol)
         limit = MIN_IOU if protocol == "iou" else MIN_AREA_PRECISION

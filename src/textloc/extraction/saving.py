@@ -16,7 +16,7 @@ from textloc.extraction.masks import stroke_mask
 from textloc.files import StrPath, atomic_path, refuse_existing
 from textloc.images import Pixels, load_pages
 from textloc.options import Level
-from textloc.photos import find_photos, output_paths
+from textloc.photos import find_photos, origin, output_paths
 
 _CROP_NAMES = "[0-9][0-9][0-9][0-9]*.png"
 
@@ -64,8 +64,7 @@ class Extraction(ExitStack):
         count = 0
         for page, pixels in load_pages(photo):
             stem = self._stems[photo].as_posix() + ("" if page is None else f"/page-{page}")
-            source = {"image": photo.as_posix()} | ({} if page is None else {"page": page})
-            count += self._add_page(pixels, detector(pixels), stem, source)
+            count += self._add_page(pixels, detector(pixels), stem, origin(photo.as_posix(), page))
         return count
 
     def _add_page(

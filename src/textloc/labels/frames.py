@@ -1,14 +1,11 @@
 """Moving outlines between a photo's stored pixels and its upright ones."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image
 
-from textloc.errors import ImageError
 from textloc.geometry import Points
 from textloc.images import open_image
 
@@ -55,21 +52,10 @@ class Header(NamedTuple):
 
 def read_header(photo: Path, page: int | None = None) -> Header:
     """A photo's size and orientation, without decoding it."""
-    with open_page(photo, page) as image:
+    with open_image(photo, page) as image:
         # PNG's own `getexif` decodes the whole image, in case a tag follows the pixels.
         tag = Image.Image.getexif(image).get(ExifTags.Base.Orientation)
         as_opened = Header(image.size, tag if tag in _REVERSED else 1)
         if image.format == "TIFF":  # Pillow gives only a TIFF's size as it is once upright.
             return as_opened
         return Header(as_opened.stored_size, as_opened.orientation)
-
-
-@contextmanager
-def open_page(photo: Path, page: int | None) -> Iterator[Image.Image]:
-    """`open_image`, turned to a page."""
-    with open_image(photo) as image:
-        if page:
-            if page >= getattr(image, "n_frames", 1):
-                raise ImageError(f"{photo}: it has no page {page} (the first is 0)")
-            image.seek(page)
-        yield image

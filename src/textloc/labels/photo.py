@@ -10,8 +10,7 @@ from pathlib import Path
 from textloc.detections import Detections, Line, Word
 from textloc.errors import LabelError, OptionError
 from textloc.files import StrPath
-from textloc.images import Pixels, upright_pixels
-from textloc.labels.frames import open_page
+from textloc.images import Pixels, load_image
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,7 @@ class LabelledPhoto:
         """The photo's upright pixels."""
         if self.missing:
             raise LabelError(f"{self.image}: the photo was not found; give its folder (--images)")
-        with open_page(self.image, self.page) as image:
-            return upright_pixels(image)
+        return load_image(self.image, self.page)
 
     def linked(self) -> tuple[Line, ...]:
         """Every word within a line: the labelled lines, or else a line for each word."""

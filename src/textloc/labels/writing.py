@@ -13,7 +13,8 @@ from textloc.labels.entries import moved
 from textloc.labels.formats import coco, icdar, jsonl, labelme, paddle, spreadsheet, voc, yolo
 from textloc.labels.frames import read_header
 from textloc.labels.photo import LabelledPhoto
-from textloc.options import FORMATS, ONE_FILE_FORMATS, LabelFormat
+from textloc.options import ONE_FILE_FORMATS, PAGED_FORMATS, LabelFormat, check_choice
+from textloc.photos import are_distinct, distinct_stems, mirrored
 
 _ONE_FILE: dict[str, Callable[[Sequence[LabelledPhoto]], str]] = {
     "jsonl": jsonl.write,
@@ -27,7 +28,6 @@ _PER_PHOTO: dict[str, tuple[str, Callable[[LabelledPhoto], str]]] = {
     "voc": (".xml", voc.write),
     "labelme": (".json", labelme.write),
 }
-_WITH_PAGES = ("jsonl", "csv")
 _WITH_SIZES = ("coco", *_PER_PHOTO)
 
 
@@ -83,11 +83,10 @@ def labels_text(
 
 def _prepared(photos: Iterable[LabelledPhoto], format: str) -> list[LabelledPhoto]:
     """The photos with what `format` needs filled in, or an error if it cannot hold them."""
-    if format not in FORMATS:
-        raise OptionError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
+    check_choice("format", format, LabelFormat)
     prepared = []
     for photo in photos:
-        if photo.page and format not in _WITH_PAGES:
+        if photo.page and format not in PAGED_FORMATS:
             raise OptionError(f"{photo.image}: {format} cannot hold pages; use jsonl or csv")
         if photo.size is None and format in _WITH_SIZES:
             if photo.missing:
@@ -104,9 +103,9 @@ def _files_for_each(
     photos: Sequence[LabelledPhoto], format: str, destination: Path, zipped: bool
 ) -> dict[str, str]:
     suffix, write = _PER_PHOTO[format]
-    paths, for_yolo = _mirrored(photos), format.startswith("yolo")
+    paths, for_yolo = mirrored(photo.image for photo in photos), format.startswith("yolo")
     # YOLO finds a label file only by the photo's stem.
-    stems = [path.with_suffix("") for path in paths] if for_yolo else _distinct_stems(paths)
+    stems = [path.with_suffix("") for path in paths] if for_yolo else distinct_stems(paths)
     names = [Path(f"{stem}{suffix}") for stem in stems]
     companions = yolo.CLASS_LIST if for_yolo else {}
     _refuse_clashes(photos, names, companions)
@@ -130,29 +129,14 @@ def _icdar_files(
     )
     # The competition wants no folders, so they appear only where names would clash without them.
     stems = [Path(photo.image.stem) for photo in photos]
-    stems = stems if _distinct(stems) else _distinct_stems(_mirrored(photos))
+    stems = (
+        stems if are_distinct(stems) else distinct_stems(mirrored(photo.image for photo in photos))
+    )
     prefix = "res" if submission else "gt"
     names = [stem.with_name(f"{prefix}_{stem.name}.txt").as_posix() for stem in stems]
     _refuse_clashes(photos, names)
     write = partial(dialect.write, submission=submission)
     return {name: write(_stored(photo).words) for name, photo in zip(names, photos, strict=True)}
-
-
-def _mirrored(photos: Sequence[LabelledPhoto]) -> list[Path]:
-    """Each photo's path from their common parent."""
-    paths = [Path(os.path.abspath(photo.image)) for photo in photos]  # noqa: PTH100 (keeps links)
-    root = os.path.commonpath({path.parent for path in paths}) if paths else ""
-    return [path.relative_to(root) for path in paths]
-
-
-def _distinct_stems(paths: list[Path]) -> list[Path]:
-    """The paths without their suffixes, unless only those tell some of them apart."""
-    stems = [path.with_suffix("") for path in paths]
-    return stems if _distinct(stems) else paths
-
-
-def _distinct(paths: Sequence[Path]) -> bool:
-    return len({str(path).casefold() for path in paths}) == len(paths)
 
 
 def _stored(photo: LabelledPhoto) -> LabelledPhoto:

@@ -19,8 +19,7 @@ from textloc import extraction
 from textloc.detections import Detections
 from textloc.detector import Detector
 from textloc.extraction.redacting import without_ghosts
-from textloc.images import Pixels, load_image, open_image, upright_pixels
-from textloc.labels.frames import open_page
+from textloc.images import Pixels, load_image, open_image, page_count, upright_pixels
 from textloc.options import MethodName
 
 _PREVIEW_SIDE, _STAGE_SIDE = 2048, 640
@@ -91,13 +90,7 @@ class Upload:
 
     @cached_property
     def pixels(self) -> Pixels:
-        if self.page == 0:
-            return load_image(self.path)
-        with (
-            open_page(self.path, self.page) as image,
-            open_image(image),
-        ):  # Checks this page's size.
-            return upright_pixels(image)
+        return load_image(self.path, self.page)
 
     @cached_property
     def found(self) -> Detections:
@@ -111,7 +104,7 @@ class Upload:
 
 def detect(upload: Upload) -> bytes:
     with open_image(upload.path) as image:
-        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        pages = page_count(image)
     paging = {"page": upload.page, "pages": pages} if pages > 1 else {}
     return json.dumps({"image": upload.name, **paging, **upload.found.to_dict()}).encode()
 
@@ -130,7 +123,7 @@ def crops(upload: Upload) -> bytes:
 
 def redact(upload: Upload) -> bytes:
     """A leak costs more than a needless box, so a thorough search adds to the words found."""
-    with open_page(upload.path, upload.page) as image, open_image(image):
+    with open_image(upload.path, upload.page) as image:
         lossless = image.format in _LOSSLESS
         if image.has_transparency_data:
             upload.pixels = upright_pixels(without_ghosts(image))

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from textloc.cli.console import say
-from textloc.cli.options import ImagesOption
+from textloc.cli.options import ImagesOption, OverwriteOption
 from textloc.options import Frame, LabelFormat
 
 
@@ -21,7 +21,7 @@ def command(
             "a folder or .zip for the others.",
         ),
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
+    overwrite: OverwriteOption = False,
     images: ImagesOption = None,
     submission: Annotated[
         bool | None,
@@ -46,11 +46,11 @@ def command(
       textloc convert gt.zip --images set/images --format yolo-obb --output set/labels
       textloc convert found.jsonl --format icdar2015 --submission --output submit.zip
     """
-    from textloc.errors import OutputError
+    from textloc.files import refuse_existing
     from textloc.labels import label_files, labels_text, read_labels, write_labels
 
     if output and output.is_file() and not overwrite:
-        raise OutputError(f"{output}: exists; replace it with --overwrite")
+        refuse_existing([output])
     photos = read_labels(labels, images=images, need_photos=False, frame=frame)
     if output is None:
         print(labels_text(photos, format), end="")

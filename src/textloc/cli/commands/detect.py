@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, redirect_stdout
-from typing import TYPE_CHECKING, Annotated, Literal, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TextIO
 
 from typer import Argument, BadParameter, Exit, Option
 
-from textloc.cli import options
+from textloc.cli import options, tables
 from textloc.cli.console import printable, progress, report_error, say
 from textloc.options import ONE_FILE_FORMATS, LabelFormat
 
@@ -19,6 +19,7 @@ Format = Literal["table", LabelFormat]
 
 
 # Locations are strings here, since `Path` would turn s3://bucket into s3:/bucket.
+@options.detecting
 def command(
     photos: Annotated[
         list[str] | None,
@@ -43,23 +44,17 @@ def command(
     resume: Annotated[
         bool, Option("--resume", help="Continue an --output that was cut short.")
     ] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
+    overwrite: options.OverwriteOption = False,
     draw: Annotated[
         str | None, Option(metavar="DIR", help="Save each photo with its text outlined.")
     ] = None,
     explain: Annotated[
         str | None, Option(metavar="DIR", help="Save a sheet of the method's stages on each photo.")
     ] = None,
-    method: options.MethodOption = "net",
-    model: options.ModelOption = None,
-    effort: options.EffortOption = "balanced",
-    preset: options.PresetOption = "default",
-    min_score: options.MinScoreOption = None,
-    threads: options.ThreadsOption = None,
-    device: options.DeviceOption = "cpu",
     ray: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster; 'local' starts one.")
     ] = None,
+    **detection: Any,
 ) -> None:
     """Find the words and lines of text in photos.
 
@@ -90,13 +85,7 @@ def command(
         explain=explain,
         overwrite=overwrite,
         ray=ray,
-        method=method,
-        model=model,
-        effort=effort,
-        preset=preset,
-        min_score=min_score,
-        threads=threads,
-        device=device,
+        **detection,
     )
     if not batch:
         raise BadParameter("it names no photos", param_hint="--list")
@@ -134,7 +123,6 @@ def _watch(results: Iterable[list["Record"]], total: int) -> Iterator[list["Reco
 
 def _print(batch: "Batch", format: Format, pipe: TextIO | None) -> int:
     """Print the results, and count the photos that failed."""
-    from textloc.batch import tables
     from textloc.batch.records import json_lines
 
     failed = 0
@@ -163,8 +151,6 @@ def _print(batch: "Batch", format: Format, pipe: TextIO | None) -> int:
 
 def _save(batch: "Batch", output: str, format: LabelFormat, resume: bool) -> int:
     """Write the results, and count the photos that failed."""
-    from textloc.batch.tables import counted
-
     try:
         photos, resumed, failed = batch.save(output, format, resume=resume, watch=_watch)
     except KeyboardInterrupt:
@@ -172,5 +158,5 @@ def _save(batch: "Batch", output: str, format: LabelFormat, resume: bool) -> int
         raise
     earlier = f", {resumed:,} of them from before" if resumed else ""
     errors = f"; {failed:,} failed" if failed else ""
-    say(f"{output}: {counted(photos, 'photo')}{earlier}{errors}")
+    say(f"{output}: {tables.counted(photos, 'photo')}{earlier}{errors}")
     return failed

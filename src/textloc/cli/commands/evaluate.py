@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 from typer import Argument, Option
 
 from textloc.cli.console import printable, progress, say
-from textloc.cli.options import DeviceOption, ImagesOption, MinScoreOption, ThreadsOption
+from textloc.cli.options import (
+    DeviceOption,
+    ImagesOption,
+    MinScoreOption,
+    OverwriteOption,
+    ThreadsOption,
+)
 from textloc.options import Effort, Level, MethodName, Preset, Protocol
 
 if TYPE_CHECKING:
@@ -46,7 +52,7 @@ def command(
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a page that shows the errors.")
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing report.")] = False,
+    overwrite: OverwriteOption = False,
     as_json: Annotated[
         bool, Option("--json", help="Print an object for each detector, with scores from 0 to 1.")
     ] = False,

@@ -1,16 +1,18 @@
 """`textloc extract`: write stroke masks and straightened crops."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
 from textloc.cli import options
 from textloc.cli.console import progress, report_error, say
+from textloc.cli.tables import counted
 from textloc.errors import ImageError
 from textloc.options import Level
 
 
+@options.detecting
 def command(
     photos: options.PhotosArgument,
     output: Annotated[Path, Option(metavar="DIR", help="The folder to write in.")] = Path(
@@ -20,16 +22,8 @@ def command(
     enhance: Annotated[
         bool, Option("--enhance", help="Make the crops for OCR: black on white, evenly lit.")
     ] = False,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace what an earlier run wrote there.")
-    ] = False,
-    method: options.MethodOption = "net",
-    model: options.ModelOption = None,
-    effort: options.EffortOption = "balanced",
-    preset: options.PresetOption = "default",
-    min_score: options.MinScoreOption = None,
-    threads: options.ThreadsOption = None,
-    device: options.DeviceOption = "cpu",
+    overwrite: options.OverwriteOption = False,
+    **detection: Any,
 ) -> None:
     """Write stroke masks, and level crops of words or lines.
 
@@ -45,15 +39,7 @@ def command(
     from textloc.extraction.saving import Extraction
 
     extraction = Extraction(photos, output, level=level, enhance=enhance, overwrite=overwrite)
-    detector = Detector(
-        method,
-        model=model,
-        effort=effort,
-        preset=preset,
-        min_score=min_score,
-        threads=threads,
-        device=device,
-    )
+    detector = Detector(**detection)
     crops = failed = 0
     with extraction:
         for photo in progress(extraction.photos, "Extracting"):
@@ -62,5 +48,5 @@ def command(
             except ImageError as error:
                 report_error(error)
                 failed += 1
-    say(f"{extraction.index}: {crops:,} crop{'s' * (crops != 1)}")
+    say(f"{extraction.index}: {counted(crops, 'crop')}")
     raise Exit(1 if failed else 0)

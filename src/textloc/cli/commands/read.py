@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
@@ -11,6 +11,7 @@ from textloc.cli import options
 from textloc.cli.console import printable, progress, report_error
 from textloc.errors import ImageError
 from textloc.options import TextFormat
+from textloc.photos import find_photos, origin
 
 if TYPE_CHECKING:
     from textloc.detections import Detections
@@ -20,6 +21,7 @@ Result = tuple[Path, int | None, "Detections | ImageError"]
 _FORMATS_BY_SUFFIX: dict[str, TextFormat] = {".jsonl": "jsonl", ".hocr": "hocr", ".html": "hocr"}
 
 
+@options.detecting
 def command(
     photos: options.PhotosArgument,
     lang: Annotated[
@@ -31,14 +33,8 @@ def command(
     output: Annotated[
         Path | None, Option(metavar="FILE", help="Write here, not to standard output.")
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
-    method: options.MethodOption = "net",
-    model: options.ModelOption = None,
-    effort: options.EffortOption = "balanced",
-    preset: options.PresetOption = "default",
-    min_score: options.MinScoreOption = None,
-    threads: options.ThreadsOption = None,
-    device: options.DeviceOption = "cpu",
+    overwrite: options.OverwriteOption = False,
+    **detection: Any,
 ) -> None:
     """Find the text in photos, and read it with the tesseract program.
 
@@ -54,21 +50,12 @@ def command(
     from textloc.extraction import Tesseract, hocr, read_text
     from textloc.files import atomic_path, refuse_existing, refuse_to_overwrite
     from textloc.images import load_pages
-    from textloc.photos import find_photos
 
     paths, reader = find_photos(photos), Tesseract(lang)
-    refuse_to_overwrite(filter(None, [output]), filter(None, [*paths, model]))
+    refuse_to_overwrite(filter(None, [output]), filter(None, [*paths, detection["model"]]))
     if output is not None and not overwrite:
         refuse_existing([output])
-    detector = Detector(
-        method,
-        model=model,
-        effort=effort,
-        preset=preset,
-        min_score=min_score,
-        threads=threads,
-        device=device,
-    )
+    detector = Detector(**detection)
     failed = []
 
     def results() -> Iterator[Result]:
@@ -97,9 +84,8 @@ def command(
 
 def _json_lines(results: Iterable[Result]) -> Iterator[str]:
     for path, page, found in results:
-        source = {"image": path.as_posix()} | ({} if page is None else {"page": page})
         body = {"error": str(found)} if isinstance(found, ImageError) else found.to_dict()
-        yield json.dumps(source | body, ensure_ascii=False) + "\n"
+        yield json.dumps(origin(path.as_posix(), page) | body, ensure_ascii=False) + "\n"
 
 
 def _text(results: Iterable[Result], several: bool) -> Iterator[str]:

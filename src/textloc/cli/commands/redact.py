@@ -29,9 +29,7 @@ def command(
     margin: Annotated[
         float, Option(min=0, help="How far the cover reaches past the text, in text heights.")
     ] = REDACTION_MARGIN,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace existing outputs. Inputs are never replaced.")
-    ] = False,
+    overwrite: options.OverwriteOption = False,
     method: options.MethodOption = "net",
     model: options.ModelOption = None,
     effort: Annotated[

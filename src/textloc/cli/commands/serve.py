@@ -1,6 +1,6 @@
 """`textloc serve`: a web page and an HTTP API."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -9,6 +9,7 @@ from textloc.cli.console import say
 from textloc.options import Options
 
 
+@options.detecting
 def command(
     host: Annotated[
         str, Option(help="The address to listen on. Anyone who can reach it can use the server.")
@@ -17,13 +18,7 @@ def command(
     queue: Annotated[
         int, Option(min=0, help="Requests that may wait for a worker; any more get 503.")
     ] = 16,
-    method: options.MethodOption = "net",
-    model: options.ModelOption = None,
-    effort: options.EffortOption = "balanced",
-    preset: options.PresetOption = "default",
-    min_score: options.MinScoreOption = None,
-    threads: options.ThreadsOption = None,
-    device: options.DeviceOption = "cpu",
+    **detection: Any,
 ) -> None:
     """Serve a page for trying photos, and an HTTP API.
 
@@ -39,7 +34,8 @@ def command(
     from textloc.web.app import listen, serve
     from textloc.web.service import Service
 
-    chosen = Options(method, model, effort, preset, threads or usable_cores(), device, min_score)
+    detection["threads"] = detection["threads"] or usable_cores()
+    chosen = Options(**detection)
     with listen(host, port) as listener:
         service = Service(chosen, queue=queue)
         address = f"[{host}]" if ":" in host else host

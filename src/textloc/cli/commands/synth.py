@@ -9,6 +9,7 @@ from typer import Argument, BadParameter, Option
 
 from textloc.cli.console import progress, say
 from textloc.cli.options import SeedOption
+from textloc.cli.tables import counted
 
 
 class Share(StrEnum):
@@ -78,7 +79,7 @@ def command(
         seed=seed,
     )
     labels = write_scenes(map(generator.scene, progress(range(count), "Making scenes")), output)
-    say(f"Wrote {count} scene{'s' * (count != 1)}; the labels are in {labels}")
+    say(f"Wrote {counted(count, 'scene')}; the labels are in {labels}")
 
 
 def _parse_size(size: str) -> tuple[int, int]:

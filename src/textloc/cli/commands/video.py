@@ -4,7 +4,7 @@ import json
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _SUBTITLE_FORMATS: dict[str, SubtitleFormat] = {".srt": "srt", ".vtt": "vtt"}
 
 
+@options.detecting
 def command(
     file: Annotated[Path, Argument(metavar="FILE", help="A video.")],
     output: Annotated[
@@ -45,14 +46,8 @@ def command(
     interval: Annotated[
         float, Option(min=0, metavar="SECONDS", help="Time between searches; 0 for every frame.")
     ] = INTERVAL,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace existing outputs.")] = False,
-    method: options.MethodOption = "net",
-    model: options.ModelOption = None,
-    effort: options.EffortOption = "balanced",
-    preset: options.PresetOption = "default",
-    min_score: options.MinScoreOption = None,
-    threads: options.ThreadsOption = None,
-    device: options.DeviceOption = "cpu",
+    overwrite: options.OverwriteOption = False,
+    **detection: Any,
 ) -> None:
     """Follow the text through a video, and print each track as JSON.
 
@@ -77,15 +72,7 @@ def command(
     if annotate is not None:
         check_destination(annotate, file)
     reader = Tesseract(lang or "eng") if lang or subtitles else None
-    detector = Detector(
-        method,
-        model=model,
-        effort=effort,
-        preset=preset,
-        min_score=min_score,
-        threads=threads,
-        device=device,
-    )
+    detector = Detector(**detection)
     tracks = video.track_text(
         file,
         detector,

@@ -9,6 +9,7 @@ from textloc.detections import Detections, Line, Word
 from textloc.labels.documents import Document
 from textloc.labels.entries import Entry, clockwise, make_word, stated_size
 from textloc.labels.photo import LabelledPhoto
+from textloc.photos import origin
 
 SIGNATURE = re.compile(
     rb'\A\s*\{\s*"(image|words|lines|page)"\s*:|"words"\s*:\s*\[\s*\{[^{}]{0,200}"polygon"'
@@ -58,5 +59,4 @@ def _record(photo: LabelledPhoto) -> dict[str, Any]:
     found = Detections(photo.linked(), *photo.size or (1, 1)).to_dict()
     if photo.size is None:
         del found["width"], found["height"]
-    page = {} if photo.page is None else {"page": photo.page}
-    return {"image": photo.image.as_posix(), **page, **found}
+    return origin(photo.image.as_posix(), photo.page) | found

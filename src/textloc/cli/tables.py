@@ -1,8 +1,12 @@
 """Results as a table for a terminal, a row at a time so that a long batch shows as it goes."""
 
-from collections.abc import Iterable, Iterator
+from __future__ import annotations
 
-from textloc.batch.records import Record
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from textloc.batch.records import Record
 
 
 def word_rows(records: Iterable[Record]) -> Iterator[str]:
