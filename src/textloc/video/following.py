@@ -40,12 +40,17 @@ class Pin:
     pose: Pose
     step: tuple[float, float] = (0, 0)  # its last move in one frame
     likeness: float = 1.0
-    resting: int = _FRAMES_TO_SETTLE  # frames since it last moved
+    resting: int = _FRAMES_TO_SETTLE  # frames since it last moved; new text is presumed at rest
 
     @property
     def at_rest(self) -> bool:
         """Whether it stays put, as a caption does."""
         return self.resting >= _FRAMES_TO_SETTLE
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it has been seen to stay put, and so needs good reason to leave."""
+        return self.resting >= 2 * _FRAMES_TO_SETTLE
 
     @property
     def is_under_way(self) -> bool:
@@ -103,9 +108,9 @@ def carry(pins: Sequence[Pin], before: View, after: View, frames: int = 1) -> li
         if (flowed := poses.get(index)) is not None:
             moving = looks.likeness(after, flowed)
             better = moving.overall > likeness.overall + _GAIN_TO_MOVE
-            if better and (not pin.at_rest or moving.warrants_leaving(likeness)):
+            if better and (not pin.is_settled or moving.warrants_leaving(likeness)):
                 pose, likeness = flowed, moving
-        found.append(likeness.is_same(at_rest=pin.at_rest))
+        found.append(likeness.is_same(at_rest=pin.at_rest and pose is pin.pose))
         if found[-1]:
             pin.move(pose, frames)
             pin.likeness = likeness.overall
