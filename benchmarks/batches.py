@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 from PIL import Image
+from tables import table
 
 TEXTLOC = [sys.executable, "-m", "textloc"]
 CORES = sorted(os.sched_getaffinity(0))[:2]
@@ -70,12 +71,6 @@ def sampled_memory(pid):
         sampler.join()
 
 
-def table(*rows):
-    for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]):
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
-
-
 def cores(data, scratch, scale):
     count = round(1000 * scale)
     folder, rates = linked(jpegs(data, scratch, 100), scratch / "photos", count), []
@@ -86,7 +81,7 @@ def cores(data, scratch, scale):
         rates.append(count / (time.perf_counter() - began))
     table(
         ["Cores", "Photos a second", "Against one core"],
-        *([f"{n}", f"{rate:.1f}", f"{rate / rates[0]:.2f}x"] for n, rate in enumerate(rates, 1)),
+        ([f"{n}", f"{rate:.1f}", f"{rate / rates[0]:.2f}x"] for n, rate in enumerate(rates, 1)),
     )
 
 
@@ -100,7 +95,7 @@ def memory(data, scratch, scale):
         with sampled_memory(process.pid) as samples:
             assert process.wait() == 0
         rows.append([f"{count:,}", *(f"{max(kind):.0f}" for kind in zip(*samples, strict=True))])
-    table(["Photos", "Peak memory, MB", "Sum of each process's RSS, MB"], *rows)
+    table(["Photos", "Peak memory, MB", "Sum of each process's RSS, MB"], rows)
 
 
 def ray(data, scratch, scale):
@@ -118,7 +113,7 @@ def ray(data, scratch, scale):
         figures = f"{start_up:.1f}", f"{rates[-1]:.1f}", f"{rates[-1] / rates[0]:.0%}"
         rows.append([name, *figures, f"{hours:,.0f}", f"{hours / 256:.1f}"])
     header = ["Run", "Start-up, s", "Photos a second", "Share of that rate"]
-    table([*header, "100 million: core-hours", "Hours on 256 cores"], *rows)
+    table([*header, "100 million: core-hours", "Hours on 256 cores"], rows)
 
 
 def run_parts(description, parts):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from tables import table
 
 import textloc
 from textloc.evaluation import score
@@ -61,12 +62,6 @@ def contenders():
         "RapidOCR default": Peer(default_peer(THREADS)),
         "RapidOCR tuned": Peer(tuned_peer(THREADS)),
     }
-
-
-def table(header, rows):
-    for cells in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, cells)) + " |")
-    print(flush=True)
 
 
 def percent(share):

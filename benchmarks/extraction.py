@@ -8,12 +8,13 @@ The slow parts take every nth photo, as their tables say; --all takes every phot
 import argparse
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
+from tables import table
 
 import textloc
 from textloc import geometry
@@ -28,12 +29,6 @@ from textloc.methods.classical.binarisation import global_binarisation
 # Tesseract's page segmentation modes.
 DEFAULT_MODE, SPARSE_TEXT_MODE = 3, 11
 COVERAGE_STEPS = {"icdar2013": 1, "icdar2015": 10, "au_mstr": 6, "td500_lines": 3, "dravidian": 1}
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print("", f"| {' | '.join(header)} |", f"|{'---|' * len(header)}", sep="\n")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 def cared_for(photo: LabelledPhoto) -> list[Word]:

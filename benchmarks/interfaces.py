@@ -18,9 +18,10 @@ import cv2
 import numpy as np
 import psutil
 import shapely
-from batches import CORES, start, table
+from batches import CORES, start
 from PIL import Image, ImageDraw, ImageFont
 from serving import running_server
+from tables import table
 
 import textloc
 from textloc import extraction, geometry
@@ -171,10 +172,10 @@ def main():
                 for name, path in paths.items()
             )
             rows.append([feature, interface, *cells])
-        table([f"{'CPU seconds' if arguments.cpu else 'Seconds'} to", "Through", *paths], *rows)
+        table([f"{'CPU seconds' if arguments.cpu else 'Seconds'} to", "Through", *paths], rows)
         table(
             ["Method", "Words reported on the page", "Of its 5,000, found (IoU over 0.5)"],
-            *(words_found(method, paths[PAGE], outlines) for method in METHODS),
+            (words_found(method, paths[PAGE], outlines) for method in METHODS),
         )
 
 

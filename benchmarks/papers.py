@@ -10,11 +10,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from detection import percent, table
+from detection import percent
 from sklearn.metrics import precision_recall_curve, precision_recall_fscore_support
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from tables import table
 from threadpoolctl import threadpool_limits
 
 import textloc

@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import cycle, islice
 
-from batches import CORES, jpegs, run_parts, sampled_memory, start, table
+from batches import CORES, jpegs, run_parts, sampled_memory, start
+from tables import table
 
 import textloc
 
@@ -78,7 +79,7 @@ def rate(data, scratch, scale):
     assert not any(failures)
     best = min(list(seconds.values())[:2])
     rows = ([n, f"{TURNS * len(paths) / s:.1f}", f"{best / s:.0%}"] for n, s in seconds.items())
-    table(["Run", "Photos a second", "Share of the library's best"], *rows)
+    table(["Run", "Photos a second", "Share of the library's best"], rows)
 
 
 def memory(data, scratch, scale):
@@ -91,7 +92,7 @@ def memory(data, scratch, scale):
             held = [once for once, _ in samples]
             figures = f"{statistics.median(held):.0f}", f"{max(held):.0f}", str(failures)
             rows.append([f"{done + 1:,} to {done + count:,}", *figures])
-    table(["Requests", "Median memory, MB", "Peak memory, MB", "Errors"], *rows)
+    table(["Requests", "Median memory, MB", "Peak memory, MB", "Errors"], rows)
 
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-from extraction import table
 from scipy.optimize import linear_sum_assignment
+from tables import table
 
 import textloc
 from textloc import geometry
