@@ -50,7 +50,7 @@ def _starts(text, font):
     return np.cumsum([0, *(font.getlength(word) + font.size / 2 for word in text.split())])[:-1]
 
 
-def write_video(path, frames, times=None, *, turn=0, mirror=False, sound=False, options=None):
+def write_video(path, frames, times=None, *, turn=0, mirror=False, sound=None, options=None):
     """Frames at `times` (by default 20 a second), with a title tag and any rotation metadata."""
     import av
 
@@ -63,7 +63,7 @@ def write_video(path, frames, times=None, *, turn=0, mirror=False, sound=False, 
         stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
         if turn or mirror:
             stream.set_display_rotation(turn, hflip=mirror)
-        audio = output.add_stream("aac", 8000, layout="mono") if sound else None
+        audio = output.add_stream(sound, 8000, layout="mono") if sound else None
         for time, pixels in zip(times, frames, strict=True):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
             frame.pts, frame.time_base = round(time * 1000), Fraction(1, 1000)

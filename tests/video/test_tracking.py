@@ -8,6 +8,7 @@ from lettering import RED, captioned, red_detector, red_ink, scenery, write_vide
 from textloc.errors import VideoError
 from textloc.extraction import crop
 from textloc.geometry import bounding_box
+from textloc.methods.net.runtime import SHIPPED_NETWORK
 from textloc.video import read_tracks, track_text
 from textloc.video.frames import Video
 
@@ -192,7 +193,7 @@ def test_tags_that_are_not_utf8_do_no_harm(tmp_path):
 def test_the_video_command(run, tmp_path):
     blank = np.full((240, 480, 3), 255, np.uint8)
     frames = [captioned(blank, text, (40, 90), 56) for text in ["FIRST STOP", "LAST CALL"]]
-    video = write_video(tmp_path / "a: b.mp4", [frames[0]] * 10 + [frames[1]] * 10, sound=True)
+    video = write_video(tmp_path / "a: b.mp4", [frames[0]] * 10 + [frames[1]] * 10, sound="aac")
     outputs = ["--subtitles", tmp_path / "a.srt", "--annotate", tmp_path / "b.mp4"]
     status, out, _ = run("video", video, "--crops", tmp_path / "crops", *outputs)
     first, second = map(json.loads, out.splitlines())
@@ -219,3 +220,11 @@ def test_text_that_differs_in_colour_alone(tmp_path, speed):
     frames = [captioned(ground, text, (20 + speed * n, 100)) for n, text in enumerate(shown)]
     tracks = tracks_of(write_video(tmp_path / "a.mp4", frames))
     assert spans(tracks) == close_to((0.15, 1.05), (1.05, 1.85))
+
+
+def test_the_model_is_never_written_over(run, tmp_path):
+    video, model = write_video(tmp_path / "a.mp4", [scenery()] * 3), tmp_path / "my.onnx"
+    shutil.copy(SHIPPED_NETWORK, model)
+    status, _, err = run("video", video, "--model", model, "--output", model, "--overwrite")
+    assert (status, "never writes over" in err) == (1, True)
+    assert model.read_bytes() == SHIPPED_NETWORK.read_bytes()

@@ -42,7 +42,7 @@ def test_timing_sound_and_colour_are_kept_and_tags_are_not(tmp_path, suffix):
     times = [0, 0.1, 0.15, 1, 1.05, 2, 2.5]
     plain = np.full((160, 320, 3), (40, 160, 220), np.uint8)
     frames = [np.rot90(captioned(plain, "SECRET" * (time == 1)), -1) for time in times]
-    source = write_video(tmp_path / "a.mp4", frames, times, turn=90, sound=True)
+    source = write_video(tmp_path / "a.mp4", frames, times, turn=90, sound="aac")
     redact_video(source, copy := tmp_path / f"b{suffix}", red_detector)
 
     written = frames_of(copy)
@@ -65,11 +65,9 @@ def test_a_cut_short_video_is_redacted_as_far_as_it_goes(tmp_path):
     assert not any(red_ink(frame.pixels).any() for frame in written)
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"), [("a.mp4", "never writes over"), ("b.avi", "use .mp4"), ("b.webm", "sound")]
-)
+@pytest.mark.parametrize(("name", "cause"), [("a.mp4", "never writes over"), ("b.avi", "use .mp4")])
 def test_destinations_that_are_refused(tmp_path, name, cause):
-    source = write_video(tmp_path / "a.mp4", [scenery()] * 5, sound=True)
+    source = write_video(tmp_path / "a.mp4", [scenery()] * 5, sound="aac")
     with pytest.raises(OutputError, match=cause):
         redact_video(source, tmp_path / name, red_detector)
     assert list(tmp_path.iterdir()) == [source]
@@ -81,3 +79,27 @@ def test_text_that_differs_in_colour_alone_is_covered(tmp_path):
     redact_video(write_video(tmp_path / "a.mp4", frames), tmp_path / "b.mp4", red_detector)
     assert red_ink(frames[-1]).any()
     assert not any(red_ink(frame.pixels).any() for frame in frames_of(tmp_path / "b.mp4"))
+
+
+def lengths(path):
+    """In seconds: the file's, by its header, and its sound's."""
+    with av.open(path) as file:
+        sound = sum(frame.samples / frame.sample_rate for frame in file.decode(audio=0))
+        return file.duration / av.time_base, sound
+
+
+@pytest.mark.parametrize(
+    ("name", "sound", "copy"), [("a.mp4", "aac", "b.webm"), ("a.mov", "pcm_alaw", "b.mp4")]
+)
+def test_sound_that_the_format_cannot_hold_is_encoded_anew(tmp_path, name, sound, copy):
+    source = write_video(tmp_path / name, [scenery()] * 40, sound=sound)
+    redact_video(source, tmp_path / copy, red_detector)
+    assert lengths(tmp_path / copy) == pytest.approx((2, 2), abs=0.25)
+
+
+def test_joined_recordings_start_at_zero_and_keep_their_sound(tmp_path):
+    late = {"output_ts_offset": "3600"}
+    source = write_video(tmp_path / "a.ts", [scenery()] * 40, sound="aac", options=late)
+    source.write_bytes(2 * source.read_bytes())
+    redact_video(source, tmp_path / "b.mkv", red_detector)
+    assert lengths(tmp_path / "b.mkv") == pytest.approx((4.2, 4.2), abs=0.25)

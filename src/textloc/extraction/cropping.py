@@ -36,8 +36,11 @@ def crop(image: ImageSource, region: Region, *, enhance: bool = False) -> Pixels
     A plain crop has the photo's colours and scale. An enhanced one is for OCR: evenly lit, black
     on white, at a fixed height, and without its neighbours.
     """
-    cutout = Cutout(load_image(image), region.polygon)
-    return cutout.enhanced() if enhance else cutout.plain()
+    if enhance:
+        return Cutout(load_image(image), region.polygon).enhanced()
+    # A plain crop needs only the ink's extent, so small text is not worth enlarging in full.
+    height = min(max(region.height, _WORKING_HEIGHT / 2), _WORKING_HEIGHT)
+    return Cutout(load_image(image), region.polygon, height).plain()
 
 
 def regions_of(found: Detections, level: Level) -> tuple[Region, ...]:
@@ -49,9 +52,9 @@ def regions_of(found: Detections, level: Level) -> tuple[Region, ...]:
 class Cutout:
     """One piece of text in a photo. Its ink is found once, however many ways it is drawn."""
 
-    def __init__(self, image: Pixels, polygon: Points) -> None:
+    def __init__(self, image: Pixels, polygon: Points, height: float = _WORKING_HEIGHT) -> None:
         self._image, self._polygon = image, polygon
-        size = size_at_height(polygon, _WORKING_HEIGHT)
+        size = size_at_height(polygon, height)
         self._patch = level_patch(image, polygon, margin=_REACH, size=size)
         self._strength, self._own = _find_ink(self._patch)
         downward = reading_direction(polygon)[1] > _STEEP

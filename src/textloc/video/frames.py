@@ -115,7 +115,9 @@ class Video(AbstractContextManager["Video"]):
         try:
             for stored in self._decode():
                 frame = self._timed(stored, held)
-                if held is not None:
+                if held is None:
+                    self._check_colours(frame)
+                else:
                     held.end = frame.time
                     yield held
                 held = frame
@@ -140,6 +142,14 @@ class Video(AbstractContextManager["Video"]):
             size = f"{decoder.width}x{decoder.height}"
             raise VideoError(f"{self.path}: {size} is more than the limit of 8192x8192 pixels")
         return moving[0]
+
+    def _check_colours(self, first: Frame) -> None:
+        import av
+
+        try:
+            _ = first.pixels
+        except av.FFmpegError as error:
+            raise VideoError(f"{self.path}: its colour space cannot be converted to RGB") from error
 
     def _timed(self, stored: av.VideoFrame, before: Frame | None) -> Frame:
         time = None if stored.time is None else max(stored.time - self.origin, 0.0)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,21 +12,23 @@ from textloc.errors import OutputError, VideoError
 from textloc.files import StrPath, atomic_path, refuse_to_overwrite
 from textloc.images import Pixels
 from textloc.video.frames import Frame, Video, Watch
+from textloc.video.sound import sound_packets
 
 if TYPE_CHECKING:
     import av
 
 Paint = Callable[[Iterable[Frame]], Iterable[tuple[Frame, Pixels]]]
 
-_H264 = "libx264", {"crf": "18", "preset": "veryfast"}
-_VP9 = "libvpx-vp9", {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "6"}
+# The pictures' codec and its settings, and the codec for sound that cannot be copied.
+_H264 = "libx264", {"crf": "18", "preset": "veryfast"}, "aac"
+_VP9 = "libvpx-vp9", {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "6"}, "libopus"
 _ENCODERS = {".mp4": _H264, ".m4v": _H264, ".mov": _H264, ".mkv": _H264, ".webm": _VP9}
 _TICK = Fraction(1, 90_000)
 _BT601, _LIMITED_RANGE = 6, 1  # FFmpeg's codes for how it converts RGB unless told otherwise
 
 
 def writable_suffix(source: Path) -> str:
-    """The video's own suffix if that can be written; otherwise one that takes any sound."""
+    """The video's own suffix if that can be written; otherwise one that takes most sound."""
     return source.suffix if source.suffix.lower() in _ENCODERS else ".mkv"
 
 
@@ -47,7 +48,7 @@ def rewrite(source: StrPath, destination: StrPath, paint: Paint, watch: Watch = 
     check_destination(destination, source)
     damage: list[VideoError] = []
 
-    def sound_frames(video: Video) -> Iterator[Frame]:
+    def intact_frames(video: Video) -> Iterator[Frame]:
         frame = None
         try:
             for frame in watch(video):
@@ -62,11 +63,12 @@ def rewrite(source: StrPath, destination: StrPath, paint: Paint, watch: Watch = 
 
         try:
             with av.open(f"file:{scratch}", "w") as output:
-                codec, settings = _ENCODERS[scratch.suffix.lower()]
+                codec, settings, sound_codec = _ENCODERS[scratch.suffix.lower()]
                 stream = output.add_stream(codec, video.stream.guessed_rate, dict(settings))
                 assert isinstance(stream, av.VideoStream)
-                pictures = _encoded(paint(sound_frames(video)), stream, video)
-                for packet in heapq.merge(pictures, _sound(again, output, destination), key=_due):
+                pictures = _encoded(paint(intact_frames(video)), stream, video)
+                sound = sound_packets(again, output, sound_codec)
+                for packet in heapq.merge(pictures, sound, key=_due):
                     output.mux(packet)
         except av.FFmpegError as error:
             raise OutputError(f"{destination}: cannot write: {error.strerror}") from error
@@ -90,7 +92,7 @@ def _encoded(
         if number == 0:
             _describe(stream, source, frame, pixels)
         picture = av.VideoFrame.from_ndarray(pixels, format="rgb24")
-        picture.pts, picture.time_base = round((frame.time + source.origin) / _TICK), _TICK
+        picture.pts, picture.time_base = round(frame.time / _TICK), _TICK
         lengths[picture.pts] = round((frame.end - frame.time) / _TICK)
         yield from encode(picture)
     yield from encode(None)
@@ -106,28 +108,6 @@ def _describe(stream: av.VideoStream, source: Video, first: Frame, pixels: Pixel
     ours.thread_type = "AUTO"
     if aspect := source.stream.sample_aspect_ratio:
         ours.sample_aspect_ratio = 1 / aspect if first.display[1] else aspect
-
-
-def _sound(
-    source: Video, output: av.container.OutputContainer, name: StrPath
-) -> Iterator[av.Packet]:
-    """The source's sound as it is. Its streams are added at once, and its packets as needed."""
-    import av
-
-    streams = [stream for stream in source.container.streams.audio if stream.codec_context]
-    try:
-        copies = {stream.index: output.add_stream_from_template(stream) for stream in streams}
-    except ValueError as error:
-        raise OutputError(f"{name}: this format cannot hold the video's sound; use .mkv") from error
-
-    def packets() -> Iterator[av.Packet]:
-        with suppress(av.FFmpegError):  # Reading the pictures reports the damage.
-            for packet in source.container.demux(*streams) if streams else ():
-                if packet.dts is not None:
-                    packet.stream = copies[packet.stream_index]
-                    yield packet
-
-    return packets()
 
 
 def _due(packet: av.Packet) -> Fraction:

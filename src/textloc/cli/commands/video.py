@@ -68,7 +68,7 @@ def command(
     from textloc.files import atomic_path, write_text
     from textloc.video.writing import check_destination
 
-    _check_outputs(file, [output, annotate, subtitles], crops, overwrite)
+    _check_outputs([file, detection["model"]], [output, annotate, subtitles], crops, overwrite)
     if annotate is not None:
         check_destination(annotate, file)
     reader = Tesseract(lang or "eng") if lang or subtitles else None
@@ -109,7 +109,7 @@ def command(
 
 
 def _check_outputs(
-    file: Path, files: list[Path | None], crops: Path | None, overwrite: bool
+    inputs: list[Path | None], files: list[Path | None], crops: Path | None, overwrite: bool
 ) -> None:
     from textloc.files import refuse_existing, refuse_to_overwrite
 
@@ -117,7 +117,7 @@ def _check_outputs(
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise BadParameter("each output needs a name of its own")
     outputs += sorted(crops.glob("track-*.png")) if crops else []
-    refuse_to_overwrite(outputs, [file])
+    refuse_to_overwrite(outputs, filter(None, inputs))
     if not overwrite:
         refuse_existing(outputs)
 
