@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from textloc.errors import ModelError
-from textloc.learning.nodes import ACTIVATIONS, Floats, HiddenLayer
+from textloc.learning.nodes import ACTIVATIONS, Floats, HiddenLayer, product
 
 _CHUNK = 2048
 _MOST_DEVIATIONS = 5
@@ -42,7 +42,7 @@ class Classifier:
         """The log odds of the positive class for each row."""
         chunks = map(self.inputs, np.array_split(features, len(features) // _CHUNK + 1))
         hidden = chunks if self.layer is None else map(self.layer, chunks)
-        return np.concatenate([outputs @ self.weights for outputs in hidden]) + self.offset
+        return np.concatenate([product(outputs, self.weights) for outputs in hidden]) + self.offset
 
     def probability(self, features: Floats) -> Floats:
         """The probability of the positive class for each row."""

@@ -18,6 +18,14 @@ ADDITIVE: dict[str, Callable[[Floats], Floats]] = {
     "relu": lambda z: np.maximum(z, 0),
 }
 ACTIVATIONS = (*ADDITIVE, "rbf")
+_LEAST_FOR_BLAS = 10_000_000  # multiplications
+
+
+def product(rows: Floats, weights: Floats) -> Floats:
+    """`rows @ weights`. A small one avoids BLAS, whose threads spin on and slow the network's."""
+    if len(rows) * weights.size >= _LEAST_FOR_BLAS:
+        return rows @ weights
+    return np.einsum("ij,j...->i...", rows, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +43,7 @@ class HiddenLayer:
 
     def __call__(self, inputs: Floats) -> Floats:
         """The `(n, nodes)` outputs for `(n, inputs)` rows."""
-        sums = inputs @ self.weights
+        sums = product(inputs, self.weights)
         if self.activation != "rbf":
             sums += self.biases
             return ADDITIVE[self.activation](sums)
