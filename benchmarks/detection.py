@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from tables import table
 
 import textloc
 from textloc.evaluation import score
+from textloc.geometry import iou_matrix, reading_direction
 from textloc.labels import read_labels, split_validation
 from textloc.synthesis import SceneGenerator
 
@@ -156,6 +158,24 @@ def held_out(data):
     table(["Material", "Result"], rows)
 
 
+def sideways(data):
+    """How often a word's direction is right, once its photo is turned a quarter either way."""
+    detect, rows = textloc.Detector(threads=THREADS), []
+    for set_name in ("icdar2013", "au_mstr", "dravidian"):
+        right = []
+        for photo, turns in product(read_labels(data / "test" / set_name), (1, -1)):
+            pixels, turn = photo.load(), np.array([[0, -turns], [turns, 0]])
+            turned = np.rot90(pixels, turns)
+            before, after = (np.divide(image.shape[1::-1], 2) for image in (pixels, turned))
+            level = [w.polygon for w in photo.words if reading_direction(w.polygon)[0] > 0.9]
+            labels = [(polygon - before) @ turn + after for polygon in level]
+            found = [word.polygon for word in detect(turned)]
+            for one, label in np.argwhere(iou_matrix(found, labels) > 0.5):
+                right.append(reading_direction(found[one]) @ reading_direction(labels[label]) > 0.7)
+        rows.append([set_name, f"{len(right):,}", percent(np.mean(right))])
+    table(["Turned on its side", "Words found", "Percent the right way up"], rows)
+
+
 def start_up(data):
     """A fresh process on one photo."""
     photo = data / "test" / "icdar2013" / "images" / "img_1.jpg"
@@ -197,7 +217,7 @@ def large_file(data):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (compare, held_out, start_up, large_file)}
+    parts = {part.__name__: part for part in (compare, held_out, sideways, start_up, large_file)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(parts)}")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))

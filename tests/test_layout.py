@@ -58,13 +58,5 @@ def test_words_round_a_full_circle_are_all_kept():
     assert [len(line.words) for line in arrange(words, 300, 300).lines] == [15]
 
 
-@given(st.sampled_from([90, -90, 80]), st.integers(0, 2))
-def test_one_word_turned_over_follows_its_steep_line(degrees, odd):
-    right = [polygon @ turn(degrees) for polygon in row(0, 0, 3)]
-    words = [Word(np.roll(p, 2 * (index == odd), axis=0)) for index, p in enumerate(right)]
-    (line,) = arrange(words, 300, 300).lines
-    assert np.allclose([word.polygon for word in line.words], right)
-
-
 def test_no_words():
     assert arrange([], 1, 1).lines == ()

@@ -4,7 +4,6 @@ Points and directions are complex numbers here: x + iy, so that turning is multi
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -27,7 +26,7 @@ def arrange(words: Sequence[Word], width: int, height: int) -> Detections:
     """Words in any order, as the `Detections` of an image of that size."""
     linked = chains([word.polygon for word in words])
     lines = [Line.of([words[index] for index in chain]) for chain in linked]
-    return Detections(tuple(reading_order(_reconciled(lines))), width, height)
+    return Detections(tuple(reading_order(lines)), width, height)
 
 
 def chains(polygons: Sequence[Points]) -> list[list[int]]:
@@ -47,32 +46,6 @@ def chains(polygons: Sequence[Points]) -> list[list[int]]:
         while line[-1] in following:
             line.append(following[line[-1]])
     return lines
-
-
-def _reconciled(lines: list[Line]) -> list[Line]:
-    """Up is easily taken for down, so steep lines that meet end to end follow their longer part."""
-    falls = [line.polygon[1, 1] - line.polygon[0, 1] for line in lines]
-    steep = [
-        index
-        for index, line in enumerate(lines)
-        if len(line.polygon) == 4
-        and abs(falls[index]) > 2 * abs(line.polygon[1, 0] - line.polygon[0, 0])
-    ]
-    downwards = [lines[i] if falls[i] > 0 else _turned_over(lines[i]) for i in steep]
-    result = dict(enumerate(lines))
-    for chain in chains([line.polygon for line in downwards]):
-        parts = [falls[steep[link]] for link in chain]
-        if min(parts) < 0 < max(parts):
-            for link in chain:
-                del result[steep[link]]
-            joined = Line.of([word for link in chain for word in downwards[link].words])
-            result[steep[chain[0]]] = joined if sum(parts) > 0 else _turned_over(joined)
-    return list(result.values())
-
-
-def _turned_over(line: Line) -> Line:
-    turned = (replace(w, polygon=np.roll(w.polygon, len(w.polygon) // 2, 0)) for w in line.words)
-    return Line.of(list(turned)[::-1])
 
 
 def _possible_links(polygons: Sequence[Points]) -> list[list[int]]:

@@ -114,10 +114,7 @@ def test_pale_tight_print_does_not_fuse():
     assert page.read_in_order(found) and len(found.lines) == 4
 
 
-UP_FOR_DOWN = pytest.mark.xfail(reason="the shipped weights read this line upwards", strict=True)
-
-
-@pytest.mark.parametrize("degrees", [90, pytest.param(-90, marks=UP_FOR_DOWN), 45])
+@pytest.mark.parametrize("degrees", [90, -90, 45])
 def test_turned_text_starts_at_its_own_top_left(degrees):
     page = Page(640, 640).write(90, 290, "Modern History", 60).tilt(degrees)
     found = textloc.detect(page.image)
@@ -125,7 +122,9 @@ def test_turned_text_starts_at_its_own_top_left(degrees):
     assert reading_direction(found.lines[0].polygon) @ reading_direction(page.words[0]) > 0.98
 
 
-@pytest.mark.parametrize(("script", "text"), [("", "HOTEL"), ("CJK", "東京都の図書館")])
+@pytest.mark.parametrize(
+    ("script", "text"), [("", "HOTEL"), ("CJK", "東京都の図書館"), ("CJK", "中華料理店")]
+)
 def test_a_stacked_column_beside_level_text(script, text):
     page = Page(640, 480).write(220, 200, "Main entrance", 48)
     for index, letter in enumerate(text):

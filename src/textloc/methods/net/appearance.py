@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from textloc.geometry import best_quad
+from textloc.geometry import Points, best_quad
 from textloc.images import Pixels
 from textloc.layout import chains
 from textloc.methods.net.decoding import Candidate
@@ -22,7 +22,7 @@ _LINE_SHARE = 0.6
 def describe(image: Pixels, candidates: Sequence[Candidate]) -> dict[str, Floats]:
     """Groups of features, each with a row for every candidate, of which there is at least one."""
     quads = np.array([best_quad(candidate.polygon) for candidate in candidates])
-    crops = np.concatenate([_straightened(image, quad) for quad in quads.astype(np.float32)])
+    crops = np.concatenate([straightened(image, quad, _WIDTH, _HEIGHT) for quad in quads])
     grey = cv2.cvtColor(crops, cv2.COLOR_RGB2GRAY).reshape(-1, _HEIGHT, _WIDTH).astype(np.float32)
     ink = _ink(grey)
     groups = {
@@ -39,15 +39,14 @@ def describe(image: Pixels, candidates: Sequence[Candidate]) -> dict[str, Floats
     return {name: group.astype(np.float32) for name, group in groups.items()}
 
 
-def _straightened(image: Pixels, quad: Floats) -> Pixels:
+def straightened(image: Pixels, quad: Points, width: int, height: int) -> Pixels:
+    """A quick, level, view of what is inside a quadrilateral."""
     # Sampling twice as finely, then halving, keeps large words from aliasing.
-    corners = np.array([[0, 0], [2 * _WIDTH, 0], [0, 2 * _HEIGHT]], np.float32)
-    matrix = cv2.getAffineTransform(corners, quad[[0, 1, 3]])
+    corners = np.array([[0, 0], [2 * width, 0], [0, 2 * height]], np.float32)
+    matrix = cv2.getAffineTransform(corners, quad[[0, 1, 3]].astype(np.float32))
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-    fine = cv2.warpAffine(
-        image, matrix, (2 * _WIDTH, 2 * _HEIGHT), None, flags, cv2.BORDER_REPLICATE
-    )
-    return cv2.resize(fine, (_WIDTH, _HEIGHT), interpolation=cv2.INTER_AREA)
+    fine = cv2.warpAffine(image, matrix, (2 * width, 2 * height), None, flags, cv2.BORDER_REPLICATE)
+    return cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def _ink(grey: Floats) -> NDArray[np.bool_]:

@@ -125,9 +125,6 @@ def _directions(patches: _Patches, offsets: NDArray, shape: Floats) -> NDArray[n
     own_axis = patches.mean(offsets**2) / patches.mean(np.abs(offsets) ** 2)
     agrees = (own_axis * axis.conj()).real > 0
     directions = np.exp(0.5j * np.angle(axis + 1.5 * agrees * own_axis * np.abs(own_axis) ** 8))
-    # Steep words in one picture mostly run the same way, which settles the doubtful ones.
-    if (steep := np.abs(directions.imag) > 0.7).any():
-        heading[steep] += 0.8 * heading[steep].mean()
     # Text is seldom upside down, so level text needs strong evidence to be turned over.
     return np.where(((heading + 0.6) * directions.conj()).real < 0, -directions, directions)
 

@@ -16,9 +16,10 @@ from textloc.methods.net.rivalry import survey
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.methods.net.search import PLANS, search
 from textloc.methods.net.selection import covering, distinct
+from textloc.methods.net.sideways import right_way_up
 from textloc.options import Effort
 
-MIN_SCORE = 0.5
+MIN_SCORE = 0.55
 SHIPPED_CHECK, CHECK_KIND = SHIPPED_NETWORK.with_name("net-check.npz"), "the network's check"
 
 
@@ -66,10 +67,10 @@ class ThoroughMethod(NetMethod):
 
 
 def as_words(candidates: Iterable[Candidate], image: Pixels) -> list[Word]:
-    """Candidates as words, kept inside the image."""
+    """Candidates as words, the right way up and kept inside the image."""
     size = image.shape[1::-1]
     clipped = (Word(word.polygon.clip(0, size), word.score) for word in candidates)
-    return [word for word in clipped if signed_area(word.polygon) > 1]
+    return right_way_up(image, [word for word in clipped if signed_area(word.polygon) > 1])
 
 
 @cache

@@ -41,21 +41,29 @@ class _Deployed(nn.Module):
 
 def to_onnx(network: TextNet, provenance: Mapping[str, str]) -> bytes:
     """The float network, with the format version and `provenance` inside."""
+    example = torch.zeros(1, 64, 64, 4, dtype=torch.uint8)
+    model = traced(_Deployed(network), example, "image", _OUTPUTS, {1: "rows", 2: "columns"})
+    onnx.helper.set_model_props(model, {FORMAT_KEY: FORMAT_VERSION, **provenance})
+    return model.SerializeToString()
+
+
+def traced(
+    network: nn.Module, example: Tensor, name: str, outputs: list[str], axes: Mapping[int, str]
+) -> onnx.ModelProto:
+    """Any network of one input, with the size of each of its `axes` left open."""
     exported = io.BytesIO()
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         torch.onnx.export(
-            _Deployed(network),
-            (torch.zeros(1, 64, 64, 4, dtype=torch.uint8),),
+            network,
+            (example,),
             exported,  # type: ignore[arg-type]
-            input_names=["image"],
-            output_names=_OUTPUTS,
-            dynamic_axes={n: {1: f"{n}_rows", 2: f"{n}_columns"} for n in ("image", *_OUTPUTS)},
+            input_names=[name],
+            output_names=outputs,
+            dynamic_axes={n: {i: f"{n}_{axes[i]}" for i in axes} for n in (name, *outputs)},
             opset_version=17,
             dynamo=False,
         )
-    model = onnx.load_from_string(exported.getvalue())
-    onnx.helper.set_model_props(model, {FORMAT_KEY: FORMAT_VERSION, **provenance})
-    return model.SerializeToString()
+    return onnx.load_from_string(exported.getvalue())
 
 
 class _Calibration(quantization.CalibrationDataReader):

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from pages import Page
+
+import textloc
+from textloc import Word
+from textloc.geometry import reading_direction
+from textloc.methods.net.sideways import right_way_up
+
+
+def spine(text, degrees, y=290):
+    return Page(640, 640).write(40, y, text, 48).tilt(degrees)
+
+
+@pytest.mark.parametrize("degrees", [90, -90, 70, -105])
+@pytest.mark.parametrize("text", ["The Winter Garden", "EARLY RAILWAY MAPS", "bread and butter"])
+def test_a_steep_line_is_put_right_whichever_words_were_upside_down(text, degrees):
+    page = spine(text, degrees)
+    for wrong in ((), (1,), (0, 1, 2)):
+        words = [Word(np.roll(p, 2 * (i in wrong), axis=0)) for i, p in enumerate(page.words)]
+        settled = right_way_up(np.asarray(page.image), words)
+        assert np.allclose([word.polygon for word in settled], page.words)
+
+
+def test_spines_on_one_shelf_may_run_opposite_ways():
+    rising, falling = spine("The Winter Garden", 90, 100), spine("Early Railway Maps", -90, 100)
+    found = textloc.detect(np.minimum(rising.image, falling.image))
+    left, right = sorted(found.lines, key=lambda line: line.box[0])
+    assert rising.read_in_order(left.words) and falling.read_in_order(right.words)
+    assert reading_direction(left.polygon)[1] < -0.98 < 0.98 < reading_direction(right.polygon)[1]

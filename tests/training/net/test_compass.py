@@ -1,0 +1,28 @@
+import numpy as np
+import onnxruntime
+import pytest
+from pages import Page
+
+from textloc import Word
+from textloc.labels import LabelledPhoto
+from textloc.methods.net.sideways import strip
+
+pytest.importorskip("torch", reason="needs the train extra")
+from textloc.training.net.compass import train_compass
+
+
+def test_a_compass_learns_which_way_is_up(tmp_path):
+    page = Page(900, 200).write(20, 20, "the quick brown fox jumps over a lazy dog", 40)
+    page.write(20, 100, "pack my box with five dozen liquor jugs", 40)
+    page.image.save(tmp_path / "page.png")
+    photo = LabelledPhoto(tmp_path / "page.png", tuple(map(Word, page.words)))
+    train_compass([photo], tmp_path / "compass.onnx", scenes=0, steps=100)
+
+    unseen = Page(400, 100).write(20, 20, "harbour", 50)
+    upright = strip(np.asarray(unseen.image), unseen.words[0])
+    session = onnxruntime.InferenceSession(tmp_path / "compass.onnx")
+    votes = [
+        session.run(None, {"strip": pixels[None, None]})[0].mean()
+        for pixels in (upright, upright[::-1, ::-1].copy())
+    ]
+    assert votes[0] > 0 > votes[1]
