@@ -198,7 +198,7 @@ def start_up(data):
 
 
 def large_file(data):
-    """From a 12-megapixel JPEG to boxes, against Pillow's decoding of it alone."""
+    """From a 12-megapixel JPEG to boxes, against Pillow's decoding alone; the best of three."""
     detect, random = textloc.Detector(threads=THREADS), np.random.default_rng(0)
     decoding, detecting = [], []
     with tempfile.TemporaryDirectory() as folder:
@@ -207,8 +207,8 @@ def large_file(data):
             enlarged = np.asarray(Image.fromarray(photo.load()).resize((4000, 3000)))
             grainy = enlarged + random.integers(-4, 5, (3000, 4000, 1), dtype=np.int16)
             Image.fromarray(grainy.clip(0, 255).astype(np.uint8)).save(path, quality=92)
-            decoding.append(timed(lambda: Image.open(path).load())[1])
-            detecting.append(timed(detect, path)[1])
+            decoding.append(min(timed(lambda: Image.open(path).load())[1] for _ in range(3)))
+            detecting.append(min(timed(detect, path)[1] for _ in range(3)))
     alone, whole = (1000 * statistics.mean(times) for times in (decoding, detecting))
     table(
         ["Decoding alone, ms", "File to boxes, ms", "Ratio"],

@@ -119,8 +119,11 @@ def _decode(image: Image.Image, source: ImageSource) -> Pixels:
     if image.im is not ours:
         return upright_pixels(image)
     pixels = padded.reshape(-1)[: height * width * 3].reshape(height, width, 3)
-    for top in range(0, height, step := 2**16 // width + 1):
-        pixels[top : top + step] = cv2.cvtColor(padded[top : top + step], cv2.COLOR_RGBA2RGB)
+    done = 16
+    pixels[:done] = cv2.cvtColor(padded[:done], cv2.COLOR_RGBA2RGB)
+    while done < height:  # A third as many rows again fit in the room that those done have left.
+        rows = slice(done, done := done * 4 // 3)
+        cv2.cvtColor(padded[rows], cv2.COLOR_RGBA2RGB, pixels[rows])
     orientation = image.getexif().get(ExifTags.Base.Orientation)
     if orientation in (5, 6, 7, 8):
         pixels = cv2.transpose(pixels)

@@ -16,6 +16,8 @@ Floats = NDArray[np.float64]
 _CORE_LOGIT = -0.2
 _LEAST_CORE_PIXELS = 3
 _LEAST_BEND = 0.11  # deviation of a core from straight, in heights, that a rectangle cannot follow
+# Where a core is sampled, as shares of its length and of its pixels.
+_ALONG, _SCATTERED = np.linspace(0.1, 0.9, 24), (np.arange(24) * 0.618034 + 0.5) % 1
 
 
 class Candidate(NamedTuple):
@@ -133,8 +135,7 @@ def _pooled(
     features: NDArray[np.float32], cells: NDArray, patches: _Patches
 ) -> NDArray[np.float32]:
     """Each patch's mean features, from an even sample so that large words cost no more."""
-    fractions = (np.arange(24) * 0.618034 + 0.5) % 1
-    sample = patches.starts[:, None] + (patches.sizes[:, None] * fractions).astype(np.intp)
+    sample = patches.starts[:, None] + (patches.sizes[:, None] * _SCATTERED).astype(np.intp)
     return features.reshape(-1, features.shape[2]).take(cells[sample], axis=0).mean(axis=1)
 
 
@@ -148,7 +149,7 @@ def _probes(
 ) -> list[Floats]:
     """Signs of a word cut short, or of two joined: core just past its ends, and dips along it."""
     beyond = heights[:, None] * [0.15, 0.3]
-    within = first[:, None] + (last - first)[:, None] * np.linspace(0.1, 0.9, 24)
+    within = first[:, None] + (last - first)[:, None] * _ALONG
     along = np.hstack([first[:, None] - beyond, last[:, None] + beyond, within])
     spots = (centres[:, None] + directions[:, None] * along) / CORE_STRIDE
     rows = spots.imag.astype(np.intp).clip(0, core.shape[0] - 1)

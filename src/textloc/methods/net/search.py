@@ -37,11 +37,12 @@ class Plan:
 
 
 PLANS: dict[Effort, Plan] = {
-    "fast": Plan(130_000, 0.14, 1.0, 3.0, 2.0, 0.55, 1.0, 14),
+    "fast": Plan(110_000, 0.14, 1.0, 3.0, 2.2, 0.55, 1.0, 14),
     "balanced": Plan(360_000, 0.27, 1.25, 1.8, 1.7, 1.15, 0.0, 30),
     "best": Plan(1_100_000, 0.5, 2.2, 1.35, 1.7, 1.2, 0.0, 14),
 }
 _SMALLEST_VIEW = 300  # once a view's shorter side is under this, no word is too large for it
+_STEP_OVER_BUDGET = 2.4
 _LEAST_SCORE_TO_LOOK_CLOSER = 0.6
 # A screenshot holds legible text far smaller than a photo's, so it is scanned more closely.
 _SCREEN_ZOOM, _LARGEST_SCREEN = 2.2, 21_000_000
@@ -64,13 +65,14 @@ def search(network: Network, image: Pixels, plan: Plan) -> Iterator[Look]:
     if height * width <= _LARGEST_SCREEN and _looks_rendered(image):
         closer = min(_SCREEN_ZOOM * plan.least_scan_scale, 1)
         plan = replace(plan, least_scan_scale=closer, hint_logit=plan.hint_logit - 2)
-    scale = math.sqrt(plan.scan_pixels / (height * width))
-    scale = min(max(scale, plan.least_scan_scale), plan.most_scan_scale)
+    usual = math.sqrt(plan.scan_pixels / (height * width))
+    scale = min(max(usual, plan.least_scan_scale), plan.most_scan_scale)
     scan = _look(network, pyramid, whole, scale)
     yield scan
 
     while scale * min(height, width) > _SMALLEST_VIEW / 1.5:
-        scale /= plan.step_out
+        # A large photo's scan is already over budget, so it gets fewer second opinions.
+        scale /= max(plan.step_out, min(plan.step_out * scale / usual, _STEP_OVER_BUDGET))
         yield _look(network, pyramid, whole, scale)
 
     waiting = [scan]
