@@ -13,7 +13,7 @@ from textloc.methods.net.maps import CORE_STRIDE, SHAPE_STRIDE, Maps
 
 Floats = NDArray[np.float64]
 
-_CORE_LOGIT = -0.2
+CORE_LOGIT = -0.2
 _LEAST_CORE_PIXELS = 3
 _LEAST_BEND = 0.11  # deviation of a core from straight, in heights, that a rectangle cannot follow
 # Where a core is sampled, as shares of its length and of its pixels.
@@ -50,12 +50,12 @@ class _Patches:
         return np.repeat(values, self.sizes, axis=0)
 
 
-def decode(found: Maps) -> list[Candidate]:
+def decode(found: Maps, core_logit: float = CORE_LOGIT) -> list[Candidate]:
     """Every patch of core as a candidate, in the pixels of the image that the network saw.
 
     Points and directions are complex numbers here: x + iy, so that turning is multiplying.
     """
-    patches = _Patches(found.core > _CORE_LOGIT)
+    patches = _Patches(found.core > core_logit)
     if not len(patches.sizes):
         return []
     rows, columns = np.divmod(patches.pixels, found.core.shape[1])

@@ -1,6 +1,7 @@
 """The network as a `Method`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -20,6 +21,7 @@ from textloc.methods.net.sideways import right_way_up
 from textloc.options import Effort
 
 MIN_SCORE = 0.55
+_FAINT_CORE_LOGIT = -1.2
 SHIPPED_CHECK, CHECK_KIND = SHIPPED_NETWORK.with_name("net-check.npz"), "the network's check"
 
 
@@ -64,6 +66,11 @@ class ThoroughMethod(NetMethod):
     """Keeps the losers too: one letter can outrank the huge word that it is part of."""
 
     _select = staticmethod(covering)
+
+    def __init__(self, network: Network, effort: Effort, min_score: float) -> None:
+        super().__init__(network, effort, min_score)
+        if min_score == 0:  # The check has never seen such faint cores, so it cannot rank them.
+            self.plan = replace(self.plan, core_logit=_FAINT_CORE_LOGIT)
 
 
 def as_words(candidates: Iterable[Candidate], image: Pixels) -> list[Word]:

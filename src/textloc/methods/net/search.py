@@ -7,6 +7,7 @@ places where the scan suspects small text get a closer look, and if need be a cl
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ import numpy as np
 from textloc.geometry import bounding_box
 from textloc.images import Pixels, halved
 from textloc.methods.net import maps
-from textloc.methods.net.decoding import Candidate, decode
+from textloc.methods.net.decoding import CORE_LOGIT, Candidate, decode
 from textloc.methods.net.maps import SHAPE_STRIDE, SIDE_MULTIPLE, Maps
 from textloc.methods.net.runtime import Network
 from textloc.options import Effort
@@ -34,6 +35,7 @@ class Plan:
     close_enough: float  # no closer look is taken from this scale on
     hint_logit: float  # how sure of small text a closer look must be
     second_opinion: float  # words lower than this in the scan, in pixels, get a closer look too
+    core_logit: float = CORE_LOGIT  # how sure of a core a candidate must be
 
 
 PLANS: dict[Effort, Plan] = {
@@ -61,19 +63,19 @@ class Look:
 def search(network: Network, image: Pixels, plan: Plan) -> Iterator[Look]:
     """Every look that `plan` takes at the image; the scan comes first."""
     height, width = image.shape[:2]
-    whole, pyramid = (0, 0, width, height), _Pyramid(image)
+    whole, look = (0, 0, width, height), partial(_look, network, _Pyramid(image), plan.core_logit)
     if height * width <= _LARGEST_SCREEN and _looks_rendered(image):
         closer = min(_SCREEN_ZOOM * plan.least_scan_scale, 1)
         plan = replace(plan, least_scan_scale=closer, hint_logit=plan.hint_logit - 2)
     usual = math.sqrt(plan.scan_pixels / (height * width))
     scale = min(max(usual, plan.least_scan_scale), plan.most_scan_scale)
-    scan = _look(network, pyramid, whole, scale)
+    scan = look(whole, scale)
     yield scan
 
     while scale * min(height, width) > _SMALLEST_VIEW / 1.5:
         # A large photo's scan is already over budget, so it gets fewer second opinions.
         scale /= max(plan.step_out, min(plan.step_out * scale / usual, _STEP_OVER_BUDGET))
-        yield _look(network, pyramid, whole, scale)
+        yield look(whole, scale)
 
     waiting = [scan]
     while waiting:
@@ -81,7 +83,7 @@ def search(network: Network, image: Pixels, plan: Plan) -> Iterator[Look]:
         if wider.scale < plan.close_enough:
             low = plan.second_opinion if wider is scan else maps.SMALL_HEIGHT
             for window in _small_text_windows(wider, plan.hint_logit, low):
-                waiting.append(_look(network, pyramid, window, wider.scale * plan.step_in))
+                waiting.append(look(window, wider.scale * plan.step_in))
                 yield waiting[-1]
 
 
@@ -118,7 +120,9 @@ def _fitted(side: float) -> int:
     return whole if abs(whole - side) < 0.12 * side else math.ceil(side)
 
 
-def _look(network: Network, pyramid: _Pyramid, window: Window, scale: float) -> Look:
+def _look(
+    network: Network, pyramid: _Pyramid, core_logit: float, window: Window, scale: float
+) -> Look:
     pixels, shown = pyramid.view(window, scale)
     height, width = pixels.shape[:2]
     found = network(pixels)
@@ -128,7 +132,7 @@ def _look(network: Network, pyramid: _Pyramid, window: Window, scale: float) -> 
     right = width - 1 if window[2] < pyramid.width else math.inf
     bottom = height - 1 if window[3] < pyramid.height else math.inf
     candidates = []
-    for candidate in decode(found):
+    for candidate in decode(found, core_logit):
         x0, y0, x1, y1 = bounding_box(candidate.polygon)
         if x0 > left and y0 > top and x1 < right and y1 < bottom:
             candidates.append(candidate._replace(polygon=candidate.polygon * unit + origin))
