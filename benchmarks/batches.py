@@ -71,14 +71,16 @@ def sampled_memory(pid):
         sampler.join()
 
 
+def seconds_to_detect(folder, cores, *options):
+    began, output = time.perf_counter(), folder.with_suffix(".jsonl")
+    assert start(["detect", folder, "--output", output, "--overwrite", *options], cores).wait() == 0
+    return time.perf_counter() - began
+
+
 def cores(data, scratch, scale):
     count = round(1000 * scale)
-    folder, rates = linked(jpegs(data, scratch, 100), scratch / "photos", count), []
-    for used in (CORES[:1], CORES):
-        began = time.perf_counter()
-        process = start(["detect", folder, "--output", scratch / "out.jsonl", "--overwrite"], used)
-        assert process.wait() == 0
-        rates.append(count / (time.perf_counter() - began))
+    folder = linked(jpegs(data, scratch, 100), scratch / "photos", count)
+    rates = [count / seconds_to_detect(folder, used) for used in (CORES[:1], CORES)]
     table(
         ["Cores", "Photos a second", "Against one core"],
         ([f"{n}", f"{rate:.1f}", f"{rate / rates[0]:.2f}x"] for n, rate in enumerate(rates, 1)),
@@ -99,16 +101,13 @@ def memory(data, scratch, scale):
 
 
 def ray(data, scratch, scale):
-    count = round(1600 * scale)
-    folder, rows, rates = linked(jpegs(data, scratch, 100), scratch / "photos", count), [], []
+    """Ray's results come in bursts, so the rate is from a long run's time less a short one's."""
+    counts, photos = (round(500 * scale), round(5000 * scale)), jpegs(data, scratch, 100)
+    folders, rows, rates = [linked(photos, scratch / str(n), n) for n in counts], [], []
     for name, extra in (("Without Ray", []), ("`--ray local`", ["--ray", "local"])):
-        began = time.perf_counter()
-        with start(["detect", folder, *extra], CORES, stdout=subprocess.PIPE) as process:
-            times = [time.perf_counter() - began for _ in process.stdout]
-        assert process.returncode == 0 and len(times) == count
-        warm = count // 4
-        rates.append((count - warm) / (times[-1] - times[warm - 1]))
-        start_up = times[-1] - count / rates[-1]
+        short, long = (seconds_to_detect(folder, CORES, *extra) for folder in folders)
+        rates.append((counts[1] - counts[0]) / (long - short))
+        start_up = short - counts[0] / rates[-1]
         hours = 1e8 / (rates[-1] / len(CORES)) / 3600
         figures = f"{start_up:.1f}", f"{rates[-1]:.1f}", f"{rates[-1] / rates[0]:.0%}"
         rows.append([name, *figures, f"{hours:,.0f}", f"{hours / 256:.1f}"])

@@ -7,6 +7,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from tables import table
+
 import textloc
 from textloc.evaluation import score
 from textloc.labels import read_labels
@@ -54,18 +56,19 @@ def run(taught_on, others):
     return before, after, teaching, 100 * (seconds[1] / seconds[0] - 1)
 
 
+def row(name, task, data):
+    draws = [run(*task(data, random.Random(seed).shuffle)) for seed in range(3)]
+    before, after, teaching, extra = zip(*draws, strict=True)
+    scores = f"{sum(before) / 3:.1f}", ", ".join(f"{f:.1f}" for f in after)
+    return [name, *scores, f"{max(teaching):.1f}", f"{sum(extra) / 3:.0f}%"]
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     data = parser.parse_args().data
-    print(
-        "| Task | F untaught | F taught (three draws) | Seconds to teach | Extra time to detect |"
+    tasks = {"Latin": latin_on_hindi_signs, "Bengali": bengali_on_unseen_photos}
+    table(
+        ["Keep", "F untaught", "F taught, three draws", "Seconds to teach", "Extra time to detect"],
+        (row(name, task, data) for name, task in tasks.items()),
     )
-    print("| --- | --- | --- | --- | --- |")
-    for task in (latin_on_hindi_signs, bengali_on_unseen_photos):
-        draws = [run(*task(data, random.Random(seed).shuffle)) for seed in range(3)]
-        before, after, teaching, extra = zip(*draws, strict=True)
-        print(
-            f"| {task.__name__} | {sum(before) / 3:.1f} | {', '.join(f'{f:.1f}' for f in after)} "
-            f"| {max(teaching):.1f} | {sum(extra) / 3:.0f}% |"
-        )
