@@ -58,5 +58,15 @@ def test_words_round_a_full_circle_are_all_kept():
     assert [len(line.words) for line in arrange(words, 300, 300).lines] == [15]
 
 
+def test_two_curved_words_round_a_tight_arc_make_one_line():
+    def arc(*degrees):
+        spokes = np.column_stack([np.sin(np.radians(degrees)), -np.cos(np.radians(degrees))])
+        return np.concatenate([140 * spokes, 100 * spokes[::-1]]) + 150
+
+    left, right = arc(-95, -60, -40, -6), arc(6, 40, 60, 95)
+    (line,) = arrange([Word(right), Word(left)], 300, 300).lines
+    assert np.allclose([word.polygon for word in line.words], [left, right])
+
+
 def test_no_words():
     assert arrange([], 1, 1).lines == ()

@@ -16,6 +16,7 @@ from textloc.geometry import Points, ribbon_edges
 _WIDEST_GAP, _DEEPEST_OVERLAP, _GREATEST_STEP = 1.5, 0.7, 0.5
 _GREATEST_HEIGHT_RATIO = 2.0
 _GREATEST_TURN = np.radians(35)
+_TURN_WITHIN_A_CURVE = np.radians(15)  # A curved word's last segment lags behind its arc.
 # A gutter between columns is wider than this, in line heights.
 _NARROWEST_GUTTER = 0.5
 # Lines fill a column of prose, and are several words long; the cells of a table are not.
@@ -70,7 +71,8 @@ def _possible_links(polygons: Sequence[Points]) -> list[list[int]]:
     turn = np.abs(np.angle(entering[second] * leaving[first].conj()))
     advances = ((middles.mean(axis=1)[second] - middles.mean(axis=1)[first]) / course).real > 0
     fits = advances & (gap < _WIDEST_GAP) & (gap > -_DEEPEST_OVERLAP) & (step < _GREATEST_STEP)
-    fits &= (ratio < _GREATEST_HEIGHT_RATIO) & (turn < _GREATEST_TURN)
+    lag = _TURN_WITHIN_A_CURVE * np.array([len(polygon) > 4 for polygon in polygons])
+    fits &= (ratio < _GREATEST_HEIGHT_RATIO) & (turn < _GREATEST_TURN + lag[first] + lag[second])
     cost = np.abs(gap) + 2 * step + np.log(ratio) + turn
     return np.column_stack([first, second])[fits][np.argsort(cost[fits], kind="stable")].tolist()
 
