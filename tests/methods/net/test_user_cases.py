@@ -114,6 +114,20 @@ def test_pale_tight_print_does_not_fuse():
     assert page.read_in_order(found) and len(found.lines) == 4
 
 
+@pytest.mark.parametrize(
+    ("size", "turns", "effort"), [(17, 0, "balanced"), (22, 1, "balanced"), (22, 0, "fast")]
+)
+def test_dense_fine_print_in_a_large_grainy_photo(size, turns, effort):
+    page, random = Page(2600, 2000, "grey"), np.random.default_rng(0)
+    vocabulary = ["about", "bridge", "the", "every", "garden", "journey", "with", "market", "open"]
+    for row in range(34):
+        text = " ".join(random.choice(vocabulary, 12))
+        page.write(800, 500 + 1.2 * size * row, text, size, space=0.3)
+    grain = random.integers(0, 8, (2000, 2600, 1), np.uint8)
+    found = textloc.detect(np.rot90(np.asarray(page.image) + grain, turns), effort=effort)
+    assert len(found) == pytest.approx(len(page.words), rel=0.03)
+
+
 @pytest.mark.parametrize("degrees", [90, -90, 45])
 def test_turned_text_starts_at_its_own_top_left(degrees):
     page = Page(640, 640).write(90, 290, "Modern History", 60).tilt(degrees)

@@ -16,6 +16,7 @@ from textloc.geometry import bounding_box
 from textloc.images import Pixels, halved
 from textloc.methods.net import maps
 from textloc.methods.net.decoding import CORE_LOGIT, Candidate, decode
+from textloc.methods.net.fine_print import scale_for_fine_print
 from textloc.methods.net.maps import SHAPE_STRIDE, SIDE_MULTIPLE, Maps
 from textloc.methods.net.runtime import Network
 from textloc.options import Effort
@@ -46,8 +47,6 @@ PLANS: dict[Effort, Plan] = {
 _SMALLEST_VIEW = 300  # once a view's shorter side is under this, no word is too large for it
 _STEP_OVER_BUDGET = 2.4
 _LEAST_SCORE_TO_LOOK_CLOSER = 0.6
-# A screenshot holds legible text far smaller than a photo's, so it is scanned more closely.
-_SCREEN_ZOOM, _LARGEST_SCREEN = 2.2, 21_000_000
 
 
 @dataclass(frozen=True)
@@ -64,8 +63,7 @@ def search(network: Network, image: Pixels, plan: Plan) -> Iterator[Look]:
     """Every look that `plan` takes at the image; the scan comes first."""
     height, width = image.shape[:2]
     whole, look = (0, 0, width, height), partial(_look, network, _Pyramid(image), plan.core_logit)
-    if height * width <= _LARGEST_SCREEN and _looks_rendered(image):
-        closer = min(_SCREEN_ZOOM * plan.least_scan_scale, 1)
+    if closer := scale_for_fine_print(network, image, plan.least_scan_scale):
         plan = replace(plan, least_scan_scale=closer, hint_logit=plan.hint_logit - 2)
     usual = math.sqrt(plan.scan_pixels / (height * width))
     scale = min(max(usual, plan.least_scan_scale), plan.most_scan_scale)
@@ -85,14 +83,6 @@ def search(network: Network, image: Pixels, plan: Plan) -> Iterator[Look]:
             for window in _small_text_windows(wider, plan.hint_logit, low):
                 waiting.append(look(window, wider.scale * plan.step_in))
                 yield waiting[-1]
-
-
-def _looks_rendered(image: Pixels) -> bool:
-    """Flat colour and hard edges. Where a photo is flat, most of its steps are gentle."""
-    green = image[::11, :, 1].astype(np.int16)
-    steps = np.abs(green[:, 1:] - green[:, :-1])
-    changes, edges = int(np.count_nonzero(steps)), int(np.count_nonzero(steps > 16))
-    return changes <= 0.15 * steps.size or (changes < 0.4 * steps.size and edges > 0.3 * changes)
 
 
 class _Pyramid:
