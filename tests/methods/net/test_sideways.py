@@ -22,6 +22,14 @@ def test_a_steep_line_is_put_right_whichever_words_were_upside_down(text, degree
         assert np.allclose([word.polygon for word in settled], page.words)
 
 
+def test_a_spine_far_down_an_image_too_long_for_opencv_4_to_warp():
+    page, image = spine("The Winter Garden", 90), np.full((33_000, 640, 3), 255, np.uint8)
+    image[32_000:32_640] = page.image
+    right = np.add(page.words, [0, 32_000])
+    settled = right_way_up(image, [Word(np.roll(polygon, 2, axis=0)) for polygon in right])
+    assert np.allclose([word.polygon for word in settled], right)
+
+
 def test_spines_on_one_shelf_may_run_opposite_ways():
     rising, falling = spine("The Winter Garden", 90, 100), spine("Early Railway Maps", -90, 100)
     found = textloc.detect(np.minimum(rising.image, falling.image))

@@ -41,6 +41,12 @@ def describe(image: Pixels, candidates: Sequence[Candidate]) -> dict[str, Floats
 
 def straightened(image: Pixels, quad: Points, width: int, height: int) -> Pixels:
     """A quick, level, view of what is inside a quadrilateral."""
+    # OpenCV 4 cannot warp from an image with a side of 32,767 pixels or more.
+    reach = np.vstack([quad, quad[1] + quad[3] - quad[0]]).clip(
+        0, np.subtract(image.shape[1::-1], 1)
+    )
+    (left, top), (right, bottom) = reach.min(axis=0).astype(int), reach.max(axis=0).astype(int) + 2
+    image, quad = image[top:bottom, left:right], quad - (left, top)
     # Sampling twice as finely, then halving, keeps large words from aliasing.
     corners = np.array([[0, 0], [2 * width, 0], [0, 2 * height]], np.float32)
     matrix = cv2.getAffineTransform(corners, quad[[0, 1, 3]].astype(np.float32))
