@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -53,3 +54,16 @@ def test_iou_of_known_pairs():
     iou = geometry.iou_matrix([box_polygon((0, 0, 10, 10))], others)
     assert iou[0] == pytest.approx([1 / 3, 0, 0.5, 0])
     assert geometry.iou_matrix([], others).shape == (0, 4)
+
+
+def test_parallelograms_overlap_by_as_much_as_their_shapes():
+    random = np.random.default_rng(0)
+    # Whole coordinates give many shared corners and edges.
+    corner, along, down = random.integers(-4, 5, (3, 4000, 2)).astype(float)
+    quads = np.stack([corner, corner + along, corner + along + down, corner + down], axis=1)
+    quads = quads[along[:, 0] * down[:, 1] != along[:, 1] * down[:, 0]]
+    for others in (quads, quads[::-1], quads[::-1] + random.normal(0, 1, (len(quads), 1, 2))):
+        exact = shapely.area(shapely.intersection(*map(shapely.polygons, (quads, others))))
+        quick = geometry.parallelogram_overlaps(quads, others)
+        assert quick == pytest.approx(exact, abs=1e-9)
+        assert (quick[exact == 0] == 0).all()

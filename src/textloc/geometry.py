@@ -115,6 +115,23 @@ def overlaps(
     return rows, columns, shapely.area(shapely.intersection(first[rows], second[columns]))
 
 
+def parallelogram_overlaps(first: Points, second: Points) -> NDArray[np.float64]:
+    """The area that each of two `(n, 4, 2)` stacks has in common, far quicker than by `shapes`.
+
+    Where the first is the unit square, pushing the second's outline into it leaves their overlap.
+    """
+    sides = first[:, [1, 3]] - first[:, :1]
+    starts = (second - first[:, :1]) @ np.linalg.inv(sides)
+    runs = np.roll(starts, -1, axis=1) - starts
+    # A pushed edge bends where it crosses the line of one of the square's sides.
+    crossings = np.dstack([-starts, 1 - starts]) / np.tile(np.where(runs, runs, 1), 2)
+    bends = np.sort(np.dstack([np.zeros_like(runs[..., 0]), crossings.clip(0, 1)]))
+    pushed = (starts[:, :, None] + bends[..., None] * runs[:, :, None]).clip(0, 1)
+    x, y = pushed.reshape(-1, 4 * bends.shape[2], 2).T
+    twice = (x * np.roll(y, -1, axis=0) - y * np.roll(x, -1, axis=0)).sum(axis=0)
+    return np.abs(twice.round(12) * np.linalg.det(sides)) / 2
+
+
 def iou_matrix(first: Sequence[Points], second: Sequence[Points]) -> NDArray[np.float64]:
     """Intersection over union of each polygon in `first` (rows) with each in `second`."""
     ours, theirs = shapes(first), shapes(second)

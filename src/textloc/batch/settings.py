@@ -18,7 +18,7 @@ def fingerprint(options: Options) -> Settings:
     """The options that change results. A model counts by its content, wherever it is kept."""
     files = sorted(_SHIPPED_MODELS.glob(f"{options.method}*"))
     models = [path for path in files if path.suffix in (".onnx", ".npz")]
-    if options.model:  # A network of one's own still has the shipped check and compass.
+    if options.model:  # A network of one's own still has shipped helpers.
         models = [*(path for path in models if path.stem.startswith("net-")), options.model]
     digest = hashlib.sha256()
     for model in models:

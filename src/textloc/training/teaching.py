@@ -20,10 +20,12 @@ from textloc.files import StrPath, refuse_to_overwrite
 from textloc.images import Pixels
 from textloc.labels import LabelledPhoto, label_files, read_labels
 from textloc.learning.fitting import fit_elm
+from textloc.methods import net
 from textloc.methods.net.appearance import GROUPS, Floats, describe
 from textloc.methods.net.method import NetMethod
-from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
+from textloc.methods.net.runtime import SHIPPED_NETWORK
 from textloc.methods.net.taught import WEAKEST_CANDIDATE, Judge, save_taught
+from textloc.options import Options
 from textloc.training.examples import counted, stretched
 
 _FOLDS = 5
@@ -94,11 +96,12 @@ def teach(
             f"least {_LEAST_WORDS} in {_FOLDS}, and does best with 20 to 50 photos"
         )
 
-    method = NetMethod(Network(network_file, threads=threads or cv2.getNumberOfCPUs()))
+    default = net.load(Options(model=network_file, threads=threads or cv2.getNumberOfCPUs()))
+    method = NetMethod(default.network)
     untaught, views = [], []
     for photo in photos:
         pixels = photo.load()
-        untaught.append(method.find_words(pixels))
+        untaught.append(default.find_words(pixels))
         copies = (stretched(pixels, photo.words, factors) for factors in _STRETCHES)
         views.append([_view(method, *pair) for pair in [(pixels, photo.words), *copies]])
     # Dealing the photos out by their word counts gives every fold its share of words.

@@ -18,7 +18,7 @@ from textloc.training.net.targets import draw_targets
 
 
 def round_trip(polygons):
-    targets = draw_targets(Outlines.of([Word(p) for p in polygons], exact=True), 384)
+    targets = draw_targets(Outlines.of([Word(p) for p in polygons], exact=True), (384, 384))
     return [c.polygon for c in decode(Maps(16 * targets.core - 8, targets.shape, targets.shape))]
 
 

@@ -41,6 +41,6 @@ def test_only_looks_that_could_have_seen_a_word_count_against_it():
     confirmed, lone = (0, 0, 100, 30), (0, 500, 100, 530)
     elsewhere, too_far = look(window=(500, 0, 900, 400), scale=2), look(scale=0.1)
     field = Field([look(confirmed, lone), look(confirmed, scale=2), elsewhere, too_far])
-    support, witnesses = field.evidence()[:, :2].T
+    support, witnesses = field.evidence[:, :2].T
     assert support == pytest.approx([0.8, 0.4, 0.8])
     assert witnesses == pytest.approx([2, 2, 2])

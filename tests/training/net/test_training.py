@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -16,6 +17,7 @@ import torch
 
 from textloc.training import net
 from textloc.training.net import export, weights
+from textloc.training.net.batches import make_batch
 from textloc.training.net.crops import Photo, cut_crop
 from textloc.training.net.network import ConvNorm
 from textloc.training.net.outlines import Outlines
@@ -31,7 +33,7 @@ def shipped():
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(net.trainer, "BATCH_SIZE", 4)
+    monkeypatch.setattr(net, "_BATCH_SIZE", 4)
     monkeypatch.setattr(net, "_CALIBRATION_BATCHES", 4)
 
 
@@ -54,7 +56,9 @@ def test_labels_follow_their_pixels_through_every_crop():
 
 
 def test_dont_care_regions_cost_nothing():
-    targets = draw_targets(Outlines.of([Word(box_polygon((20, 20, 100, 50)), ignore=True)]), 128)
+    targets = draw_targets(
+        Outlines.of([Word(box_polygon((20, 20, 100, 50)), ignore=True)]), (128, 128)
+    )
     assert not targets.core.any() and not targets.core_weight[10:25, 10:50].any()
     assert targets.core_weight[40:].all()
 
@@ -95,7 +99,8 @@ def test_the_shipped_int8_network_is_the_shipped_float_weights(shipped):
 def test_resuming_takes_the_same_steps(tmp_path):
     page = two_lines()
     photo = Photo.of(np.asarray(page.image), Outlines.of([*map(Word, page.words)]))
-    first, second = (Trainer(net.TextNet(), lambda _: photo, Recipe(rate=0.03)) for _ in range(2))
+    batches = partial(make_batch, lambda _: photo, 4)
+    first, second = (Trainer(net.TextNet(), batches, Recipe(rate=0.03)) for _ in range(2))
     start = first.run(0).sum()
     for _ in range(12):
         first.run(0)

@@ -1,7 +1,8 @@
 """The default method: a small network that marks the core of each word."""
 
+from textloc.methods.net.loupe import Loupe
 from textloc.methods.net.method import NetMethod
-from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
+from textloc.methods.net.runtime import SHIPPED_NETWORK, Network, is_shipped
 from textloc.options import Options
 
 
@@ -13,4 +14,7 @@ def load(options: Options) -> NetMethod:
 
         return load_taught(model, options)
     network = Network(model, threads=options.threads, device=options.device)
-    return NetMethod(network, options.effort, options.min_score)
+    # The loupe would overrule what a network of one's own has learnt.
+    wanted = options.effort != "fast" and is_shipped(model)
+    loupe = Loupe.shipped(options.threads, options.device) if wanted else None
+    return NetMethod(network, options.effort, options.min_score, loupe=loupe)

@@ -13,7 +13,7 @@ from textloc.methods.net.maps import CORE_STRIDE, SHAPE_STRIDE, Maps
 
 Floats = NDArray[np.float64]
 
-CORE_LOGIT = -0.2
+CORE_LOGIT, FAINT_CORE_LOGIT = -0.2, -1.2
 _LEAST_CORE_PIXELS = 3
 _LEAST_BEND = 0.11  # deviation of a core from straight, in heights, that a rectangle cannot follow
 # Where a core is sampled, as shares of its length and of its pixels.

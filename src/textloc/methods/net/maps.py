@@ -52,3 +52,8 @@ def height_from_core(thickness: NDArray[np.floating]) -> NDArray[np.floating]:
 def end_margin(length: NDArray[np.floating], height: NDArray[np.floating]) -> NDArray[np.floating]:
     """How far a word reaches past each end of a core of this length."""
     return np.minimum(core_inset(height), length * (1 / LEAST_CORE_LENGTH - 1) / 2)
+
+
+def roomy(quad: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A tight quadrilateral made as tall as the detector would outline it."""
+    return quad + (ROOMY_HEIGHT - 1) / 2 * (quad - quad[::-1])

@@ -11,8 +11,10 @@ from textloc.drawing import Stage
 from textloc.geometry import signed_area
 from textloc.images import Pixels
 from textloc.learning import Classifier, read_model
-from textloc.methods.net.decoding import Candidate
+from textloc.methods.net.decoding import FAINT_CORE_LOGIT, Candidate
+from textloc.methods.net.loupe import Loupe
 from textloc.methods.net.pictures import draw_stages
+from textloc.methods.net.pyramid import Pyramid
 from textloc.methods.net.rivalry import survey
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.methods.net.search import PLANS, search
@@ -21,7 +23,6 @@ from textloc.methods.net.sideways import right_way_up
 from textloc.options import Effort
 
 MIN_SCORE = 0.55
-_FAINT_CORE_LOGIT = -1.2
 SHIPPED_CHECK, CHECK_KIND = SHIPPED_NETWORK.with_name("net-check.npz"), "the network's check"
 
 
@@ -30,6 +31,7 @@ class NetMethod:
 
     Args:
         check: gives a candidate's score from its row of `Field.evidence`.
+        loupe: takes a second look at each likely word.
     """
 
     _select = staticmethod(distinct)
@@ -40,18 +42,24 @@ class NetMethod:
         effort: Effort = "balanced",
         min_score: float | None = None,
         check: Classifier | None = None,
+        loupe: Loupe | None = None,
     ) -> None:
         self.network, self.plan, self.check = network, PLANS[effort], check or _shipped_check()
+        self.loupe = loupe
         self.min_score = MIN_SCORE if min_score is None else min_score
 
     def candidates(self, image: Pixels, min_score: float) -> list[Candidate]:
         """The chosen candidates, with the check's scores and the evidence for them."""
-        if (field := survey(self.network, image, self.plan)) is None:
+        pyramid = Pyramid(image)
+        if (field := survey(self.network, pyramid, self.plan)) is None:
             return []
-        evidence = field.evidence()
-        scores = self.check.probability(evidence).astype(np.float64)
+        scores = self.check.probability(field.evidence).astype(np.float64)
+        if self.loupe:
+            field, scores = self.loupe.reconsider(pyramid, field, scores)
         return [
-            field.candidates[i]._replace(polygon=polygon, score=scores[i], evidence=evidence[i])
+            field.candidates[i]._replace(
+                polygon=polygon, score=scores[i], evidence=field.evidence[i]
+            )
             for i, polygon in self._select(field, scores, min_score).items()
         ]
 
@@ -59,7 +67,7 @@ class NetMethod:
         return as_words(self.candidates(image, self.min_score), image)
 
     def explain(self, image: Pixels) -> list[Stage]:
-        return draw_stages(image, list(search(self.network, image, self.plan)))
+        return draw_stages(image, list(search(self.network, Pyramid(image), self.plan)))
 
 
 class ThoroughMethod(NetMethod):
@@ -70,7 +78,7 @@ class ThoroughMethod(NetMethod):
     def __init__(self, network: Network, effort: Effort, min_score: float) -> None:
         super().__init__(network, effort, min_score)
         if min_score == 0:  # The check has never seen such faint cores, so it cannot rank them.
-            self.plan = replace(self.plan, core_logit=_FAINT_CORE_LOGIT)
+            self.plan = replace(self.plan, core_logit=FAINT_CORE_LOGIT)
 
 
 def as_words(candidates: Iterable[Candidate], image: Pixels) -> list[Word]:

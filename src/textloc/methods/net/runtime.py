@@ -1,5 +1,6 @@
 """Running the ONNX network on an image of any size."""
 
+import filecmp
 from itertools import product
 from pathlib import Path
 
@@ -79,6 +80,11 @@ class Network:
         rows, columns = core.shape[:2]
         pairs = core.view(np.uint64).transpose(0, 2, 1).copy()
         return Maps(pairs.view(np.float32).reshape(2 * rows, 2 * columns), shape, features)
+
+
+def is_shipped(model: Path) -> bool:
+    """Whether the file is the shipped network, or a copy of it."""
+    return filecmp.cmp(model, SHIPPED_NETWORK, shallow=False)
 
 
 def network_input(image: Pixels) -> Pixels:

@@ -13,15 +13,14 @@ import cv2
 import numpy as np
 
 from textloc.geometry import bounding_box
-from textloc.images import Pixels, halved
+from textloc.images import Pixels
 from textloc.methods.net import maps
 from textloc.methods.net.decoding import CORE_LOGIT, Candidate, decode
 from textloc.methods.net.fine_print import scale_for_fine_print
-from textloc.methods.net.maps import SHAPE_STRIDE, SIDE_MULTIPLE, Maps
+from textloc.methods.net.maps import SHAPE_STRIDE, Maps
+from textloc.methods.net.pyramid import Pyramid, Window
 from textloc.methods.net.runtime import Network
 from textloc.options import Effort
-
-Window = tuple[int, int, int, int]
 
 
 @dataclass(frozen=True)
@@ -59,11 +58,11 @@ class Look:
     candidates: list[Candidate]
 
 
-def search(network: Network, image: Pixels, plan: Plan) -> Iterator[Look]:
-    """Every look that `plan` takes at the image; the scan comes first."""
-    height, width = image.shape[:2]
-    whole, look = (0, 0, width, height), partial(_look, network, _Pyramid(image), plan.core_logit)
-    if closer := scale_for_fine_print(network, image, plan.least_scan_scale):
+def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
+    """Every look that `plan` takes at a photo; the scan comes first."""
+    height, width = pyramid.height, pyramid.width
+    whole, look = (0, 0, width, height), partial(_look, network, pyramid, plan.core_logit)
+    if closer := scale_for_fine_print(network, pyramid.image, plan.least_scan_scale):
         plan = replace(plan, least_scan_scale=closer, hint_logit=plan.hint_logit - 2)
     usual = math.sqrt(plan.scan_pixels / (height * width))
     scale = min(max(usual, plan.least_scan_scale), plan.most_scan_scale)
@@ -85,33 +84,8 @@ def search(network: Network, image: Pixels, plan: Plan) -> Iterator[Look]:
                 yield waiting[-1]
 
 
-class _Pyramid:
-    """Halvings of a photo, made on demand, so that resizing never aliases."""
-
-    def __init__(self, image: Pixels) -> None:
-        self.height, self.width = image.shape[:2]
-        self._levels = [image]
-
-    def view(self, window: Window, scale: float) -> tuple[Pixels, Window]:
-        """The window at about that scale, and the window that this shows exactly."""
-        level = int(np.clip(math.log2(0.95 / scale), 0, math.log2(min(self.height, self.width))))
-        while len(self._levels) <= level:
-            self._levels.append(halved(self._levels[-1]))
-        x0, y0, x1, y1 = (edge >> level for edge in window)
-        x1, y1 = max(x1, x0 + 1), max(y1, y0 + 1)
-        size = [_fitted((side << level) * scale) for side in (x1 - x0, y1 - y0)]
-        pixels = cv2.resize(self._levels[level][y0:y1, x0:x1], size)
-        return pixels, (x0 << level, y0 << level, x1 << level, y1 << level)
-
-
-def _fitted(side: float) -> int:
-    """A side that needs no padding, if stretching a little gives one."""
-    whole = round(side / SIDE_MULTIPLE) * SIDE_MULTIPLE
-    return whole if abs(whole - side) < 0.12 * side else math.ceil(side)
-
-
 def _look(
-    network: Network, pyramid: _Pyramid, core_logit: float, window: Window, scale: float
+    network: Network, pyramid: Pyramid, core_logit: float, window: Window, scale: float
 ) -> Look:
     pixels, shown = pyramid.view(window, scale)
     height, width = pixels.shape[:2]

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from random import Random
@@ -15,16 +16,17 @@ from textloc.errors import MissingRequirementError, ModelError
 from textloc.evaluation import score
 from textloc.files import StrPath, atomic_path, refuse_to_overwrite
 from textloc.labels import LabelledPhoto
+from textloc.methods.net.loupe import Loupe
 from textloc.methods.net.method import NetMethod
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.training.net import export, weights
 from textloc.training.net.batches import Source, make_batch, mixed_source
 from textloc.training.net.network import TextNet
-from textloc.training.net.trainer import BATCH_SIZE, Trainer
+from textloc.training.net.trainer import Trainer
 from textloc.training.recipe import Recipe
 
 _REPORT_SECONDS, _REPORTS_PER_VALIDATION = 60, 15
-_CALIBRATION_BATCHES = 32
+_BATCH_SIZE, _CALIBRATION_BATCHES = 24, 32
 # Int8 may cost this much F, or two words' worth on a small validation share.
 _INT8_ALLOWANCE = 0.02
 
@@ -59,22 +61,24 @@ def train(
     threads = torch.get_num_threads()
     network = _starting_network(recipe.start)
     source = mixed_source(sets, recipe.synthetic, recipe.seed)
-    trainer = Trainer(network, source, recipe)
+    trainer = Trainer(network, partial(make_batch, source, _BATCH_SIZE), recipe)
 
-    def validate(model: bytes) -> float:
-        method = NetMethod(Network(model, threads=threads, name="the trained network"))
+    def validate(model: bytes, loupe: Loupe | None = None) -> float:
+        method = NetMethod(Network(model, threads=threads, name="the trained network"), loupe=loupe)
         found = [method.find_words(photo.load()) for photo in validation]
         return score([photo.words for photo in validation], found, "iou").f
 
     report(f"{sum(map(len, sets))} photos to train on, {len(validation)} held out for validation")
-    before = 0.0 if recipe.start == "imagenet" else validate(export.to_onnx(network, {}))
+    # Training must beat the default detector, which has the loupe's help.
+    loupe = Loupe.shipped(threads) if recipe.start == "shipped" else None
+    before = 0.0 if recipe.start == "imagenet" else validate(export.to_onnx(network, {}), loupe)
     if checkpoint.exists():
         trainer.restore(checkpoint)
     while trainer.seconds < trainer.budget:
         loss = trainer.run(_REPORT_SECONDS).sum()
         trainer.save(checkpoint)
         progress = f"{trainer.seconds / 60:.1f} of {recipe.minutes:g} minutes"
-        progress += f", {trainer.steps * BATCH_SIZE} crops, loss {loss:.3f}"
+        progress += f", {trainer.steps * _BATCH_SIZE} crops, loss {loss:.3f}"
         if math.ceil(trainer.seconds / _REPORT_SECONDS) % _REPORTS_PER_VALIDATION == 0:
             progress += f", validation F {validate(export.to_onnx(network, {})):.1%}"
         report(progress)
@@ -83,7 +87,7 @@ def train(
         "made_by": f"textloc {version('textloc')}",
         "recipe": json.dumps(asdict(recipe) | {"start": Path(recipe.start).name}),
         "photos": str(sum(map(len, sets))),
-        "crops": str(trainer.steps * BATCH_SIZE),
+        "crops": str(trainer.steps * _BATCH_SIZE),
     }
     model = export.to_onnx(network, provenance)
     after = validate(model)

@@ -37,7 +37,7 @@ class LabelledSource:
             photo = Photo.of(labelled.load(), Outlines.of(labelled.words))
             if self._room > 0:
                 self._cache[id(labelled)] = photo
-                self._room -= sum(level.nbytes for level in photo.levels)
+                self._room -= photo.pyramid.image.nbytes * 4 // 3  # with its halvings
         return photo
 
 
@@ -59,18 +59,18 @@ class SyntheticSource:
 
 
 def mixed_source(sets: Sequence[Sequence[LabelledPhoto]], synthetic: float, seed: int) -> Source:
-    """Labelled photos, with a share of scenes generated on the text-free ones among them."""
+    """Labelled photos, with a share of generated scenes."""
     labelled = LabelledSource(sets)
     if not synthetic:
         return labelled
-    generator = SceneGenerator(
-        size=_SCENE_SIZE,
-        backgrounds=[photo.image for photos in sets for photo in photos if not photo.words],
-        font_share="train",
-        seed=seed,
-    )
-    generated = SyntheticSource(generator)
+    generated = SyntheticSource(training_scenes(sets, seed))
     return lambda random: (generated if random.random() < synthetic else labelled)(random)
+
+
+def training_scenes(sets: Sequence[Sequence[LabelledPhoto]], seed: int) -> SceneGenerator:
+    """Scenes in the training fonts, on the text-free photos of the `sets`."""
+    blank = [photo.image for photos in sets for photo in photos if not photo.words]
+    return SceneGenerator(_SCENE_SIZE, backgrounds=blank, font_share="train", seed=seed)
 
 
 def make_batch(source: Source, count: int, random: Random) -> list[NDArray]:
@@ -88,7 +88,7 @@ def _sample(
     source: Source, side: int, heights: tuple[float, float], random: Random
 ) -> list[NDArray]:
     pixels, outlines = cut_crop(source(random), side, heights, random)
-    return [pixels, *draw_targets(outlines, side)]
+    return [pixels, *draw_targets(outlines, (side, side))]
 
 
 def _mosaic(source: Source, random: Random) -> list[NDArray]:

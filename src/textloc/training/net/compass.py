@@ -16,7 +16,7 @@ from textloc.detections import Word
 from textloc.files import StrPath, atomic_path
 from textloc.images import Pixels
 from textloc.labels import LabelledPhoto
-from textloc.methods.net.maps import ROOMY_HEIGHT
+from textloc.methods.net.maps import roomy
 from textloc.methods.net.sideways import STEEP, STRIP_HEIGHT, strip
 from textloc.synthesis import SceneGenerator
 from textloc.training.net.export import traced
@@ -95,9 +95,8 @@ def _examples(
         quad = geometry.best_quad(word.polygon)
         height = geometry.text_height(quad)
         if not word.ignore and height >= _LEAST_HEIGHT and geometry.signed_area(quad) > 0:
-            roomy = quad + (ROOMY_HEIGHT - 1) / 2 * (quad - quad[::-1])
             for jitter in noise.normal(0, _JITTER * height, (2, 4, 2)):
-                level = strip(pixels, roomy + jitter)
+                level = strip(pixels, roomy(quad) + jitter)
                 may_turn = geometry.reading_direction(quad)[1] < STEEP
                 yield level, may_turn
                 # Scenes seldom stack CJK, but on real signs it is the commonest steep text.

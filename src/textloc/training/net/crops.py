@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textloc.images import Pixels, halved
+from textloc.methods.net.pyramid import Pyramid
 from textloc.training.net.outlines import Outlines
 
 _LONGEST_KEPT_SIDE = 2048
@@ -17,26 +18,25 @@ _MOST_ENLARGEMENT = 2.2
 
 @dataclass(frozen=True)
 class Photo:
-    """Decoded pixels at halving sizes, so that one bilinear warp never aliases."""
+    """Decoded pixels and their labels, both at `scale` times the original's size."""
 
-    levels: list[Pixels]
+    pyramid: Pyramid
     outlines: Outlines
+    scale: float
 
     @classmethod
     def of(cls, pixels: Pixels, outlines: Outlines) -> "Photo":
-        levels = [pixels]
-        while min(levels[-1].shape[:2]) >= 96:
-            levels.append(halved(levels[-1]))
-        while len(levels) > 1 and max(levels[0].shape) > _LONGEST_KEPT_SIDE:
-            levels, outlines = levels[1:], outlines.moved(np.eye(2, 3) / 2)
-        return cls(levels, outlines)
+        scale = 1.0
+        while max(pixels.shape) > _LONGEST_KEPT_SIDE and min(pixels.shape[:2]) >= 96:
+            pixels, scale = halved(pixels), scale / 2
+        return cls(Pyramid(pixels), outlines.moved(scale * np.eye(2, 3)), scale)
 
 
 def cut_crop(
     photo: Photo, side: int, heights: tuple[float, float], random: Random
 ) -> tuple[Pixels, Outlines]:
     """A square crop. Most are near a word, scaled to a height drawn from the range `heights`."""
-    size = np.array(photo.levels[0].shape[1::-1], dtype=np.float64)
+    size = np.array([photo.pyramid.width, photo.pyramid.height], dtype=np.float64)
     words = np.flatnonzero(~photo.outlines.ignore)
     if len(words) and random.random() < 0.8:
         word = words[random.randrange(len(words))]
@@ -53,12 +53,10 @@ def cut_crop(
     reach = np.minimum(0.45 * side / scale, size / 2)
     matrix = _view(centre.clip(reach, size - reach), scale, side, random)
 
-    level = int(np.clip(math.log2(1.4 / scale), 0, len(photo.levels) - 1))
-    linear = matrix[:, :2] * 2**level
-    between_centres = np.column_stack([linear, matrix[:, 2] + linear.sum(1) / 2 - 0.5])
-    fill = photo.levels[-1][0, 0].tolist() if random.random() < 0.7 else [random.randrange(256)] * 3
-    pixels = cv2.warpAffine(photo.levels[level], between_centres, (side, side), borderValue=fill)
-    return _recolour(pixels, random), photo.outlines.moved(matrix)
+    corner = photo.pyramid.image[0, 0].tolist()
+    fill = corner if random.random() < 0.7 else [random.randrange(256)] * 3
+    pixels = photo.pyramid.warped(matrix, (side, side), fill)
+    return recoloured(pixels, random), photo.outlines.moved(matrix)
 
 
 def _view(
@@ -79,7 +77,8 @@ def _view(
     return np.column_stack([linear, side / 2 - linear @ centre])
 
 
-def _recolour(pixels: Pixels, random: Random) -> Pixels:
+def recoloured(pixels: Pixels, random: Random) -> Pixels:
+    """As another camera, in other light, might have seen it."""
     if random.random() < 0.12:
         pixels = cv2.GaussianBlur(pixels, (5, 5), random.uniform(0.5, 1.2))
     if random.random() < 0.25:

@@ -28,20 +28,20 @@ class Targets(NamedTuple):
     shape_weight: Floats
 
 
-def draw_targets(outlines: Outlines, side: int) -> Targets:
-    """The targets of a square crop, from outlines in its pixels."""
+def draw_targets(outlines: Outlines, size: tuple[int, int]) -> Targets:
+    """The targets of a crop of that width and height, from outlines in its pixels."""
     low, high = outlines.quads.min(1), outlines.quads.max(1)
-    seen = (np.minimum(high, side) - np.maximum(low, 0)).clip(0)
+    seen = (np.minimum(high, size) - np.maximum(low, 0)).clip(0)
     present = (seen.min(1) > 0) & (outlines.heights < _BACKGROUND_HEIGHT)
-    outlines, seen, size = outlines[present], seen[present], (high - low)[present]
+    outlines, seen, extent = outlines[present], seen[present], (high - low)[present]
     heights = outlines.heights
-    sliver = (seen < 0.7 * np.minimum(size, heights[:, None])).any(1)
+    sliver = (seen < 0.7 * np.minimum(extent, heights[:, None])).any(1)
     unsure = outlines.ignore | sliver
     usable = ~unsure & (heights > _LEAST_HEIGHT) & (heights < _GREATEST_HEIGHT)
 
-    core_side, shape_side = side // CORE_STRIDE, side // SHAPE_STRIDE
-    shape = np.zeros((shape_side, shape_side, maps.SHAPE_CHANNELS), np.float32)
-    core = np.zeros((core_side, core_side), np.float32)
+    sides = np.array(size[::-1])
+    shape = np.zeros((*sides // SHAPE_STRIDE, maps.SHAPE_CHANNELS), np.float32)
+    core = np.zeros(sides // CORE_STRIDE, np.float32)
     targets = Targets(core, np.ones_like(core), shape, np.zeros_like(shape))
     _fill(targets.core_weight, _grown(outlines.quads[~usable], 0.1, 0.1), 0, CORE_STRIDE)
     if usable.any():
@@ -65,7 +65,7 @@ def _draw_words(targets: Targets, outlines: Outlines) -> None:
     at_tip = np.column_stack([outlines.starts_word, outlines.ends_word])[:, [0, 1, 1, 0]]
     for along, across in ((0.3 * at_tip, 0.15), (0.0, -0.2)):
         _fill(owner, _grown(quads, along, across), np.arange(1, len(quads) + 1), CORE_STRIDE)
-    rows, columns = np.divmod(np.flatnonzero(owner), len(owner))
+    rows, columns = np.divmod(np.flatnonzero(owner), len(owner[0]))
     segment = owner[rows, columns].astype(np.intp) - 1
 
     edges = quads[:, [1, 2, 3, 0]] - quads

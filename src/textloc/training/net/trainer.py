@@ -3,6 +3,7 @@
 import ctypes
 import platform
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from random import Random
@@ -15,27 +16,29 @@ from torch import Tensor
 
 from textloc.errors import ModelError
 from textloc.files import atomic_path
-from textloc.training.net.batches import Source, make_batch
 from textloc.training.net.loss import map_losses
 from textloc.training.net.network import TextNet
 from textloc.training.net.optimiser import Optimiser, fast_dtype
 from textloc.training.recipe import Recipe
 
-BATCH_SIZE = 24
 _WARM_UP_STEPS = 60
 # The rate holds, then falls to zero over this last share of the budget.
 _COOLING_SHARE = 0.6
 
 
-class Trainer:
-    """Trains `network` in place on crops from `source`, for the recipe's minutes in all."""
+# Makes the pixels and each of the `Targets`, stacked for one step.
+Batches = Callable[[Random], list[NDArray]]
 
-    def __init__(self, network: TextNet, source: Source, recipe: Recipe) -> None:
+
+class Trainer:
+    """Trains `network` in place, for the recipe's minutes in all."""
+
+    def __init__(self, network: TextNet, batches: Batches, recipe: Recipe) -> None:
         _keep_freed_memory()
         self.device = torch.device(recipe.device)
         self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.budget = 60 * recipe.minutes
-        self._source, self._rate, self._seed = source, recipe.rate, recipe.seed
+        self._batches, self._rate, self._seed = batches, recipe.rate, recipe.seed
         self._optimiser = Optimiser(self.network)
         self._holds_statistics = recipe.start != "imagenet"
         self._seconds = torch.zeros((), dtype=torch.float64)
@@ -84,7 +87,7 @@ class Trainer:
         return {**self.network.state_dict(), **self._optimiser.state, "seconds": self._seconds}
 
     def _batch(self, step: int) -> list[NDArray]:
-        return make_batch(self._source, BATCH_SIZE, Random(f"{self._seed}/{step}"))
+        return self._batches(Random(f"{self._seed}/{step}"))
 
     def _step(self, cutter: ThreadPoolExecutor) -> Tensor:
         batch = self._next_batch.result() if self._next_batch else self._batch(self.steps)

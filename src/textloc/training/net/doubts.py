@@ -1,0 +1,91 @@
+"""Finding the places where the network is in doubt, which are what the loupe is trained on."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from textloc import geometry
+from textloc.detections import Word
+from textloc.images import Pixels
+from textloc.labels import LabelledPhoto
+from textloc.methods.net.decoding import FAINT_CORE_LOGIT
+from textloc.methods.net.maps import roomy
+from textloc.methods.net.method import NetMethod
+from textloc.methods.net.runtime import Network
+from textloc.methods.net.strips import Strip
+from textloc.synthesis import SceneGenerator
+from textloc.training.examples import counted
+from textloc.training.net.crops import Photo
+from textloc.training.net.outlines import Outlines
+
+# How often a place is shown, against 1 more for a candidate with an even chance.
+_CANDIDATE_WEIGHT, _LABEL_WEIGHT = 0.25, 0.2
+_USES_OF_A_SYNTHETIC_SPOT, _POOL_SIZE = 3, 1500
+
+
+class Spot(NamedTuple):
+    photo: Photo
+    strip: Strip
+    weight: float
+
+
+class LabelledDoubts:
+    """Draws spots from labelled photos, with each set counting by the root of its doubts."""
+
+    def __init__(self, network: Network, sets: Sequence[Sequence[LabelledPhoto]]) -> None:
+        self._spots: list[Spot] = []
+        weights: list[float] = []
+        for photos in sets:
+            spots = [s for photo in photos for s in _spots(network, photo.load(), photo.words)]
+            root = sum(spot.weight for spot in spots) ** 0.5
+            weights += [spot.weight / root for spot in spots]
+            self._spots += spots
+        self._totals = list(accumulate(weights))
+
+    def __call__(self, random: Random) -> Spot:
+        return random.choices(self._spots, cum_weights=self._totals)[0]
+
+
+class SyntheticDoubts:
+    """Draws spots from a rolling pool, which new scenes keep filling."""
+
+    def __init__(self, network: Network, generator: SceneGenerator) -> None:
+        self._network, self._generator = network, generator
+        self._pool: deque[Spot] = deque(maxlen=_POOL_SIZE)
+        self._scenes = self._uses_left = 0
+
+    def __call__(self, random: Random) -> Spot:
+        while self._uses_left <= 0:
+            scene = self._generator.scene(self._scenes)
+            spots = _spots(self._network, scene.image, scene.truth.words, exact=True)
+            kept = [spot for spot in spots if random.random() < spot.weight]
+            self._pool += kept
+            self._scenes += 1
+            self._uses_left += _USES_OF_A_SYNTHETIC_SPOT * len(kept)
+        self._uses_left -= 1
+        return random.choice(self._pool)
+
+
+def _spots(
+    network: Network, pixels: Pixels, words: Sequence[Word], *, exact: bool = False
+) -> list[Spot]:
+    """A photo's candidates and its straight labelled words."""
+    # False alarms are scarce, so a photo without text is searched harder for them.
+    method = NetMethod(network, "balanced" if words or exact else "best")
+    method.plan = replace(method.plan, core_logit=FAINT_CORE_LOGIT)
+    candidates = method.candidates(pixels, 0)
+    fair = counted(geometry.shapes([one.polygon for one in candidates]), words)
+    places = [
+        (geometry.best_quad(one.polygon), _CANDIDATE_WEIGHT + 4 * one.score * (1 - one.score))
+        for one in (candidates[index] for index in np.flatnonzero(fair))
+    ]
+    outlines = Outlines.of(words, exact=exact)
+    straight = outlines.starts_word & outlines.ends_word & ~outlines.ignore
+    places += [(roomy(quad), _LABEL_WEIGHT) for quad in outlines.quads[straight]]
+    photo = Photo.of(pixels, outlines)
+    return [Spot(photo, Strip.along(quad * photo.scale), weight) for quad, weight in places]
