@@ -5,8 +5,9 @@ The loupe is a copy of it trained on its doubts alone, so it tells better what i
 one word ends and the next begins. Its candidates join the others, and a second check scores all.
 """
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -70,21 +71,23 @@ def review(loupe: Network, pyramid: Pyramid, field: Field, scores: Floats) -> Re
     if not (subjects := list(islice(_subjects(field, scores), _MOST_STRIPS))):
         return None
     widths = [subject.strip.width for subject in subjects]
-    edges = np.cumsum([0, *widths])
+    edges = [0, *accumulate(widths)]
     pictures = [
         pyramid.warped(subject.strip.matrix(width), (width, HEIGHT))
         for subject, width in zip(subjects, widths, strict=True)
     ]
     found = loupe(np.hstack(pictures))
-    found.core[:, edges[1:-1] // CORE_STRIDE] = FAINT_CORE_LOGIT  # No core may span two strips.
+    # No core may span two strips.
+    found.core[:, [edge // CORE_STRIDE for edge in edges[1:-1]]] = FAINT_CORE_LOGIT
     candidates: list[list[Candidate]] = [[] for _ in subjects]
     for one in decode(found, FAINT_CORE_LOGIT):
-        candidates[np.searchsorted(edges[1:-1], one.polygon[:, 0].mean())].append(one)
+        x0, _, x1, _ = bounding_box(one.polygon)
+        candidates[bisect(edges[1:-1], (x0 + x1) / 2)].append(one)
 
     middle, reach = HEIGHT // 2 // CORE_STRIDE, WORD_HEIGHT // 4 // CORE_STRIDE
     midline = found.core[middle - reach : middle + reach].max(axis=0)
     sightings, profiles = [], []
-    for subject, left, own in zip(subjects, edges.tolist(), candidates, strict=False):
+    for subject, left, own in zip(subjects, edges, candidates, strict=False):
         span = subject.strip.places(subject.quad) + left + subject.strip.width / 2
         sightings.append(_sighting(subject, left, span.min(), span.max(), own))
         profiles.append(_profile(midline, span.min(), span.max()))

@@ -106,7 +106,8 @@ class Field:
         quads = np.array([one.polygon[:4] for one in self.candidates])
         quick, slow = meet & straight, meet & ~straight
         common[quick] = geometry.parallelogram_overlaps(*quads[pairs[:, quick]])
-        common[slow] = shapely.area(shapely.intersection(*self.shapes[pairs[:, slow]]))
+        if slow.any():
+            common[slow] = shapely.area(shapely.intersection(*self.shapes[pairs[:, slow]]))
         return common
 
     def _witnesses(self) -> Floats:
