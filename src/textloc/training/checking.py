@@ -3,10 +3,11 @@
 They see only how clean a candidate is and how the looks agree, so the first serves any network.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -17,7 +18,7 @@ from textloc.detections import Word
 from textloc.files import StrPath
 from textloc.images import Pixels
 from textloc.labels import LabelledPhoto
-from textloc.learning import Classifier, StoredModel, write_model
+from textloc.learning import StoredModel, write_model
 from textloc.learning.fitting import fit_elm
 from textloc.methods.net.decoding import Floats
 from textloc.methods.net.loupe import LOUPE_CHECK_KIND, SHIPPED_LOUPE, review
@@ -25,13 +26,24 @@ from textloc.methods.net.method import CHECK_KIND, NetMethod
 from textloc.methods.net.pyramid import Pyramid
 from textloc.methods.net.rivalry import survey
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
-from textloc.methods.net.search import PLANS
+from textloc.methods.net.search import PLANS, Plan
 from textloc.options import Effort
 from textloc.synthesis import SceneGenerator
 from textloc.training.examples import counted, stretched
 
-_EFFORTS: tuple[Effort, ...] = ("balanced", "fast", "balanced", "balanced", "fast", "best")
-_LOUPE_EFFORTS: tuple[Effort, ...] = ("balanced", "balanced", "balanced", "balanced", "best")
+# Rows of evidence, and the shape of the candidate that each is about.
+_Sample = tuple[Floats, NDArray[np.object_]]
+
+
+class _Design(NamedTuple):
+    kind: str
+    nodes: int
+    gain: float
+    efforts: tuple[Effort, ...]  # taken in turn
+
+
+_FIRST = _Design(CHECK_KIND, 400, 0.6, ("balanced", "fast", "balanced", "balanced", "fast", "best"))
+_SECOND = _Design(LOUPE_CHECK_KIND, 600, 0.35, ("balanced",) * 4 + ("best",))
 _SCENE_SIZES = ((480, 360), (640, 480), (1024, 768))
 _WORD_IOU, _TEXT_SHARE = 0.55, 0.45
 
@@ -45,13 +57,12 @@ def fit_check(
     seed: int = 0,
 ) -> None:
     """Fit a check on the network's candidates in `photos` and in that many synthetic scenes."""
-    run, examples = Network(Path(network)), _Examples()
-    for (pixels, words), effort in zip(_pictures(photos, scenes, seed), cycle(_EFFORTS)):
-        if field := survey(run, Pyramid(pixels), PLANS[effort]):
-            examples.add(field.evidence, field.shapes, words)
-    check = examples.fit(n_nodes=400, gain=0.6, seed=seed)
-    provenance = {"photos": len(photos), "scenes": scenes, "candidates": len(examples)}
-    write_model(output, StoredModel(CHECK_KIND, {"check": check}, provenance=provenance))
+    run = Network(Path(network))
+
+    def sample(pyramid: Pyramid, plan: Plan) -> _Sample | None:
+        return (field.evidence, field.shapes) if (field := survey(run, pyramid, plan)) else None
+
+    write_model(output, _fitted(_FIRST, sample, photos, scenes, seed))
 
 
 def fit_loupe_check(
@@ -63,48 +74,47 @@ def fit_loupe_check(
     seed: int = 0,
 ) -> None:
     """As `fit_check`, for what the loupe makes of the shipped network's words."""
-    first, second, examples = NetMethod(Network(SHIPPED_NETWORK)), Network(Path(loupe)), _Examples()
-    for (pixels, words), effort in zip(_pictures(photos, scenes, seed), cycle(_LOUPE_EFFORTS)):
-        pyramid = Pyramid(pixels)
-        if field := survey(first.network, pyramid, PLANS[effort]):
-            scores = first.check.probability(field.evidence).astype(np.float64)
-            if again := review(second, pyramid, field, scores):
-                examples.add(again.evidence, again.field.shapes[again.seen], words)
-    check = examples.fit(n_nodes=600, gain=0.35, seed=seed)
-    provenance = {"photos": len(photos), "scenes": scenes, "candidates": len(examples)}
-    write_model(output, StoredModel(LOUPE_CHECK_KIND, {"check": check}, provenance=provenance))
+    first, second = NetMethod(Network(SHIPPED_NETWORK)), Network(Path(loupe))
+
+    def sample(pyramid: Pyramid, plan: Plan) -> _Sample | None:
+        if (field := survey(first.network, pyramid, plan)) is None:
+            return None
+        again = review(second, pyramid, field, first.scores(field))
+        return (again.evidence, again.field.shapes[again.seen]) if again else None
+
+    write_model(output, _fitted(_SECOND, sample, photos, scenes, seed))
 
 
-class _Examples:
-    """Rows of evidence, and the merit of the candidate that each is about."""
-
-    def __init__(self) -> None:
-        self._rows: list[Floats] = []
-        self._merits: list[Floats] = []
-
-    def __len__(self) -> int:
-        return sum(map(len, self._merits))
-
-    def add(self, rows: Floats, shapes: NDArray[np.object_], words: Sequence[Word]) -> None:
-        fair = counted(shapes, words)
-        self._rows.append(rows[fair])
-        self._merits.append(_merits(shapes, words)[fair])
-
-    def fit(self, n_nodes: int, gain: float, seed: int) -> Classifier:
-        merit = np.concatenate(self._merits)
-        # Half a merit is one example on each side.
-        labels, weights = np.repeat([True, False], len(merit)), np.concatenate([merit, 1 - merit])
-        used = weights > 0
-        return fit_elm(
-            np.vstack(2 * self._rows)[used],
-            labels[used],
-            weights=weights[used],
-            seed=seed,
-            n_nodes=n_nodes,
-            activation="rbf",
-            gain=gain,
-            C=10.0,
-        )
+def _fitted(
+    design: _Design,
+    sample: Callable[[Pyramid, Plan], _Sample | None],
+    photos: Sequence[LabelledPhoto],
+    scenes: int,
+    seed: int,
+) -> StoredModel:
+    rows, merits = [], []
+    for (pixels, words), effort in zip(_pictures(photos, scenes, seed), cycle(design.efforts)):
+        if found := sample(Pyramid(pixels), PLANS[effort]):
+            evidence, shapes = found
+            fair = counted(shapes, words)
+            rows.append(evidence[fair])
+            merits.append(_merits(shapes, words)[fair])
+    merit = np.concatenate(merits)
+    # Half a merit is one example on each side.
+    labels, weights = np.repeat([True, False], len(merit)), np.concatenate([merit, 1 - merit])
+    used = weights > 0
+    check = fit_elm(
+        np.vstack(2 * rows)[used],
+        labels[used],
+        weights=weights[used],
+        seed=seed,
+        n_nodes=design.nodes,
+        activation="rbf",
+        gain=design.gain,
+        C=10.0,
+    )
+    provenance = {"photos": len(photos), "scenes": scenes, "candidates": len(merit)}
+    return StoredModel(design.kind, {"check": check}, provenance=provenance)
 
 
 def _pictures(

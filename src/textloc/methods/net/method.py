@@ -11,11 +11,11 @@ from textloc.drawing import Stage
 from textloc.geometry import signed_area
 from textloc.images import Pixels
 from textloc.learning import Classifier, read_model
-from textloc.methods.net.decoding import FAINT_CORE_LOGIT, Candidate
+from textloc.methods.net.decoding import FAINT_CORE_LOGIT, Candidate, Floats
 from textloc.methods.net.loupe import Loupe
 from textloc.methods.net.pictures import draw_stages
 from textloc.methods.net.pyramid import Pyramid
-from textloc.methods.net.rivalry import survey
+from textloc.methods.net.rivalry import Field, survey
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.methods.net.search import PLANS, search
 from textloc.methods.net.selection import covering, distinct
@@ -48,12 +48,16 @@ class NetMethod:
         self.loupe = loupe
         self.min_score = MIN_SCORE if min_score is None else min_score
 
+    def scores(self, field: Field) -> Floats:
+        """The check's score for each candidate, before any second look."""
+        return self.check.probability(field.evidence).astype(np.float64)
+
     def candidates(self, image: Pixels, min_score: float) -> list[Candidate]:
         """The chosen candidates, with the check's scores and the evidence for them."""
         pyramid = Pyramid(image)
         if (field := survey(self.network, pyramid, self.plan)) is None:
             return []
-        scores = self.check.probability(field.evidence).astype(np.float64)
+        scores = self.scores(field)
         if self.loupe:
             field, scores = self.loupe.reconsider(pyramid, field, scores)
         return [
