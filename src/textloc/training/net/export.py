@@ -16,10 +16,10 @@ from torch import Tensor, nn
 
 from textloc.images import Pixels
 from textloc.methods.net.runtime import FORMAT_KEY, FORMAT_VERSION, network_input
+from textloc.training.net import shortcuts
 from textloc.training.net.network import ConvNorm, TextNet
 
 _OUTPUTS = ["core", "shape", "features"]
-_FLOAT_IMAGE = "/Cast_output_0"
 
 
 class _Deployed(nn.Module):
@@ -93,18 +93,12 @@ def to_int8(model: bytes, crops: Iterable[Pixels]) -> bytes:
                 reduce_range=True,
                 extra_options={
                     "CalibMovingAverage": True,
-                    "TensorQuantOverrides": {_FLOAT_IMAGE: [as_it_is]},
+                    "TensorQuantOverrides": {shortcuts.FLOAT_IMAGE: [as_it_is]},
                 },
             )
-            return _without_float_image(onnx.load(result)).SerializeToString()
+            quantised = onnx.load(result)
+        shortcuts.skip_float_image(quantised.graph)
+        shortcuts.double_by_copying(quantised.graph)
+        return quantised.SerializeToString()
     finally:
         logging.disable(logging.NOTSET)
-
-
-def _without_float_image(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Bytes are made floats only to be quantised back, which takes a twentieth of the time."""
-    (cast,) = (node for node in model.graph.node if _FLOAT_IMAGE in node.output)
-    (back,) = (node for node in model.graph.node if _FLOAT_IMAGE in node.input)
-    back.CopyFrom(onnx.helper.make_node("Identity", cast.input, back.output))
-    model.graph.node.remove(cast)
-    return model
