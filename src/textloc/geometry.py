@@ -5,6 +5,7 @@ Detected text is outlined by a *ribbon*: k points along its top in reading direc
 along its bottom. Straight text has k = 2, a quadrilateral. Labels may be any polygon.
 """
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -50,7 +51,7 @@ def ribbon_edges(polygon: Points) -> tuple[Points, Points]:
 def text_height(polygon: Points) -> float:
     """The mean distance from the text's top edge to its bottom edge."""
     top, bottom = ribbon_edges(polygon)
-    return float(np.hypot(*(bottom - top).T).mean())
+    return sum(map(math.dist, top.tolist(), bottom.tolist())) / len(top)
 
 
 def reading_direction(polygon: Points) -> Points:
@@ -118,18 +119,21 @@ def overlaps(
 def parallelogram_overlaps(first: Points, second: Points) -> NDArray[np.float64]:
     """The area that each of two `(n, 4, 2)` stacks has in common, far quicker than by `shapes`.
 
-    Where the first is the unit square, pushing the second's outline into it leaves their overlap.
+    Where the first is the unit square, pushing the second's outline into it leaves their overlap,
+    and that is the sum, over its edges, of the rise times the mean x.
     """
-    sides = first[:, [1, 3]] - first[:, :1]
-    starts = (second - first[:, :1]) @ np.linalg.inv(sides)
-    runs = np.roll(starts, -1, axis=1) - starts
-    # A pushed edge bends where it crosses the line of one of the square's sides.
-    crossings = np.dstack([-starts, 1 - starts]) / np.tile(np.where(runs, runs, 1), 2)
-    bends = np.sort(np.dstack([np.zeros_like(runs[..., 0]), crossings.clip(0, 1)]))
-    pushed = (starts[:, :, None] + bends[..., None] * runs[:, :, None]).clip(0, 1)
-    x, y = pushed.reshape(-1, 4 * bends.shape[2], 2).T
-    twice = (x * np.roll(y, -1, axis=0) - y * np.roll(x, -1, axis=0)).sum(axis=0)
-    return np.abs(twice.round(12) * np.linalg.det(sides)) / 2
+    ours, theirs = (first @ [1, 1j]).T, (second @ [1, 1j]).T
+    along, down, corners = ours[1] - ours[0], ours[3] - ours[0], theirs[[0, 1, 2, 3, 0]] - ours[0]
+    area = (along.conj() * down).imag
+    x, y = (corners.conj() * down).imag / area, (along.conj() * corners).imag / area
+    level, rise = y.clip(0, 1), y[1:] - y[:-1]
+    slope = (x[1:] - x[:-1]) / np.where(rise, rise, 1)
+    # Each edge's x where it enters the square's rows, and where it leaves them.
+    start, end = x[:-1] + slope * (np.array([level[:-1], level[1:]]) - y[:-1])
+    low, high, run = start.clip(0, 1), end.clip(0, 1), end - start
+    swept = (high - low) * (high + low) / 2 + (np.maximum(end, 1) - np.maximum(start, 1))
+    mean_x = np.divide(swept, run, out=low, where=run != 0)
+    return np.abs(((level[1:] - level[:-1]) * mean_x).sum(axis=0).round(12) * area)
 
 
 def iou_matrix(first: Sequence[Points], second: Sequence[Points]) -> NDArray[np.float64]:

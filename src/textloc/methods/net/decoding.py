@@ -83,9 +83,10 @@ def decode(found: Maps, core_logit: float = CORE_LOGIT) -> list[Candidate]:
     heights *= fullness.clip(0.7, 1.4) ** 0.25
 
     margin = maps.end_margin(lengths, heights) + maps.END_ROOM * heights
-    ends = np.column_stack([first - margin, last + margin, last + margin, first - margin])
+    ends = np.array([first - margin, last + margin]).T.take([0, 1, 1, 0], axis=1)
     rise = heights[:, None] * [-0.5, -0.5, 0.5, 0.5]
-    outlines = list(centres[:, None] + directions[:, None] * (ends + 1j * maps.ROOMY_HEIGHT * rise))
+    corners = ends + 1j * maps.ROOMY_HEIGHT * rise
+    outlines = list(centres[:, None] + directions[:, None] * corners)
 
     bend = np.sqrt(np.maximum(patches.mean(across**2) - thickness**2 / 12, 0))
     for index in np.flatnonzero((bend > _LEAST_BEND * heights) & (lengths > 1.5 * heights)):
@@ -114,7 +115,7 @@ def decode(found: Maps, core_logit: float = CORE_LOGIT) -> list[Candidate]:
             outlines,
             scores.tolist(),
             heights.tolist(),
-            np.column_stack(evidence),
+            np.array(evidence).T,
             features,
             strict=True,
         )
@@ -150,8 +151,8 @@ def _probes(
     """Signs of a word cut short, or of two joined: core just past its ends, and dips along it."""
     beyond = heights[:, None] * [0.15, 0.3]
     within = first[:, None] + (last - first)[:, None] * _ALONG
-    along = np.hstack([first[:, None] - beyond, last[:, None] + beyond, within])
+    along = np.concatenate([first[:, None] - beyond, last[:, None] + beyond, within], axis=1)
     spots = (centres[:, None] + directions[:, None] * along) / CORE_STRIDE
-    rows = spots.imag.astype(np.intp).clip(0, core.shape[0] - 1)
-    logits = core[rows, spots.real.astype(np.intp).clip(0, core.shape[1] - 1)]
+    places = spots.imag.astype(np.intp), spots.real.astype(np.intp)
+    logits = core.take(np.ravel_multi_index(places, core.shape, mode="clip"))
     return [logits[:, 0:4:2].max(axis=1), logits[:, 1:4:2].max(axis=1), logits[:, 4:].min(axis=1)]

@@ -49,9 +49,8 @@ def _best_first(scores: Floats, min_score: float) -> list[int]:
 def _averaged(members: Sequence[Candidate], reach: float) -> Points:
     """The weighted mean of the outlines whose corners are within `reach` of the first one's."""
     own = members[0].polygon
-    total, weights = np.zeros_like(own), 0.0
-    for member in members:
-        if member.polygon.shape == own.shape and np.abs(member.polygon - own).max() <= reach:
-            weight = (member.score - 0.4) ** 2
-            total, weights = total + weight * member.polygon, weights + weight
-    return total / weights
+    alike = [member for member in members if len(member.polygon) == len(own)]
+    outlines = np.array([member.polygon for member in alike]).reshape(len(alike), -1)
+    near = np.abs(outlines - own.ravel()).max(axis=1) <= reach
+    weights = near * [(member.score - 0.4) ** 2 for member in alike]
+    return (weights @ outlines / weights.sum()).reshape(own.shape)
