@@ -16,9 +16,10 @@ pytest.importorskip("torch", reason="needs the train extra")
 import torch
 
 from textloc.training import net
-from textloc.training.net import export, weights
+from textloc.training.net import export, shortcuts, weights
 from textloc.training.net.batches import make_batch
 from textloc.training.net.crops import Photo, cut_crop
+from textloc.training.net.narrowing import narrowed
 from textloc.training.net.network import ConvNorm
 from textloc.training.net.outlines import Outlines
 from textloc.training.net.targets import draw_targets
@@ -94,6 +95,30 @@ def test_the_shipped_int8_network_is_the_shipped_float_weights(shipped):
     exact = Network(export.to_onnx(shipped, {}), name="float")(pixels).core > 0
     compact = Network(SHIPPED_NETWORK)(pixels).core > 0
     assert (exact & compact).sum() / (exact | compact).sum() > 0.88
+
+
+def test_shortcuts_leave_the_int8_maps_as_they_are(shipped, monkeypatch):
+    pixels, model = np.asarray(two_lines().image), export.to_onnx(shipped, {})
+    quick = export.to_int8(model, [pixels])
+    monkeypatch.setattr(shortcuts, "take_all", lambda graph: None)
+    plain = export.to_int8(model, [pixels])
+    assert b"Tile" in quick and b"Tile" not in plain
+    for ours, theirs in zip(Network(quick)(pixels), Network(plain)(pixels), strict=True):
+        assert np.array_equal(ours, theirs)
+
+
+def test_narrowing_sheds_the_channels_that_repeat_others(shipped):
+    wide, state = net.TextNet(stem_width=32), shipped.state_dict()
+    for name in ("stem.conv.weight", "stem.conv.bias"):
+        state[name] = state[name].repeat_interleave(2, dim=0)
+    state["blocks.0.0.conv.weight"] = state["blocks.0.0.conv.weight"].repeat_interleave(2, 1) / 2
+    wide.load_state_dict(state)
+    noise = np.random.default_rng(0).integers(0, 256, (128, 128, 3), np.uint8)
+    page = np.asarray(two_lines().image)
+    narrow = narrowed(wide, [page, noise], steps=60)
+    found, wanted = (Network(export.to_onnx(n, {}))(page).core > 0 for n in (narrow, shipped))
+    assert narrow.stem.conv.out_channels == 16 and not narrow.stem.conv.weight.requires_grad
+    assert (found & wanted).sum() / (found | wanted).sum() > 0.8
 
 
 def test_resuming_takes_the_same_steps(tmp_path):

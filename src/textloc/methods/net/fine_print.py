@@ -17,8 +17,9 @@ _LEAST_WORDS, _LEAST_SCORE, _TALLEST_WORD = 6, 0.65, 20
 
 def scale_for_fine_print(network: Network, image: Pixels, usual: float) -> float | None:
     """A closer scale than the `usual` one, for a screenshot or a page that looks like texture."""
-    green, pixels = image[::_ROW_STEP, :, 1].astype(np.int16), image.shape[0] * image.shape[1]
-    steps = np.abs(green[:, 1:] - green[:, :-1])
+    green, pixels = cv2.extractChannel(image[::_ROW_STEP], 1), image.shape[0] * image.shape[1]
+    left, right = green[:, :-1], green[:, 1:]
+    steps = np.maximum(left, right) - np.minimum(left, right)
     edges, closer = steps > _EDGE, min(_ZOOM * usual, 1)
     if pixels <= _LARGEST_SCREEN and _looks_rendered(steps, edges):
         return closer
@@ -32,7 +33,7 @@ def scale_for_fine_print(network: Network, image: Pixels, usual: float) -> float
     return closer if small >= _LEAST_WORDS else None
 
 
-def _looks_rendered(steps: NDArray[np.int16], edges: NDArray[np.bool_]) -> bool:
+def _looks_rendered(steps: Pixels, edges: NDArray[np.bool_]) -> bool:
     """Flat colour and hard edges. Where a photo is flat, most of its steps are gentle."""
     changes, hard = int(np.count_nonzero(steps)), int(np.count_nonzero(edges))
     return changes <= 0.15 * steps.size or (changes < 0.4 * steps.size and hard > 0.3 * changes)

@@ -88,14 +88,14 @@ def is_shipped(model: Path) -> bool:
 
 
 def network_input(image: Pixels) -> Pixels:
-    """Padded in its edges' colour, and with a fourth channel, since int8 kernels read in fours."""
+    """The image, padded in its edges' colour."""
     height, width = image.shape[:2]
     below, right = -height % SIDE_MULTIPLE, -width % SIDE_MULTIPLE
     if below or right:
         rim = np.sort(np.concatenate([image[-1, ::4], image[::4, -1]]), axis=0)
         colour = rim[len(rim) // 2].tolist()
         image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT, value=colour)
-    return cv2.cvtColor(image, cv2.COLOR_RGB2RGBA)
+    return image
 
 
 def _no_cuda() -> MissingRequirementError:

@@ -21,6 +21,7 @@ from textloc.methods.net.method import NetMethod
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.training.net import export, weights
 from textloc.training.net.batches import Source, make_batch, mixed_source
+from textloc.training.net.narrowing import narrowed
 from textloc.training.net.network import TextNet
 from textloc.training.net.trainer import Trainer
 from textloc.training.recipe import Recipe
@@ -59,8 +60,8 @@ def train(
     if recipe.threads:
         torch.set_num_threads(recipe.threads)
     threads = torch.get_num_threads()
-    network = _starting_network(recipe.start)
     source = mixed_source(sets, recipe.synthetic, recipe.seed)
+    network = _starting_network(recipe.start, source)
     trainer = Trainer(network, partial(make_batch, source, _BATCH_SIZE), recipe)
 
     def validate(model: bytes, loupe: Loupe | None = None) -> float:
@@ -107,9 +108,9 @@ def _weights_file(start: str) -> Path:
     return (SHIPPED_NETWORK if start == "shipped" else Path(start)).with_suffix(".safetensors")
 
 
-def _starting_network(start: str) -> TextNet:
+def _starting_network(start: str, source: Source) -> TextNet:
     if start == "imagenet":
-        return weights.from_imagenet()
+        return narrowed(weights.from_imagenet(), _calibration_crops(source))
     return weights.load_weights(_weights_file(start))
 
 

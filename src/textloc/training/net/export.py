@@ -23,7 +23,7 @@ _OUTPUTS = ["core", "shape", "features"]
 
 
 class _Deployed(nn.Module):
-    """The network as `runtime` calls it: channels last, and bytes in with a fourth, unused one."""
+    """The network as `runtime` calls it: channels last, and bytes in."""
 
     def __init__(self, network: TextNet) -> None:
         super().__init__()
@@ -31,8 +31,6 @@ class _Deployed(nn.Module):
         for layer in list(self.network.modules()):
             if isinstance(layer, ConvNorm):
                 layer.fold()
-        stem = self.network.stem.conv
-        stem.weight = nn.Parameter(nn.functional.pad(stem.weight, (0, 0, 0, 0, 0, 1)))
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         outputs = self.network(image.permute(0, 3, 1, 2).float())
@@ -41,7 +39,7 @@ class _Deployed(nn.Module):
 
 def to_onnx(network: TextNet, provenance: Mapping[str, str]) -> bytes:
     """The float network, with the format version and `provenance` inside."""
-    example = torch.zeros(1, 64, 64, 4, dtype=torch.uint8)
+    example = torch.zeros(1, 64, 64, 3, dtype=torch.uint8)
     model = traced(_Deployed(network), example, "image", _OUTPUTS, {1: "rows", 2: "columns"})
     onnx.helper.set_model_props(model, {FORMAT_KEY: FORMAT_VERSION, **provenance})
     return model.SerializeToString()
@@ -97,8 +95,7 @@ def to_int8(model: bytes, crops: Iterable[Pixels]) -> bytes:
                 },
             )
             quantised = onnx.load(result)
-        shortcuts.skip_float_image(quantised.graph)
-        shortcuts.double_by_copying(quantised.graph)
-        return quantised.SerializeToString()
     finally:
         logging.disable(logging.NOTSET)
+    shortcuts.take_all(quantised.graph)
+    return quantised.SerializeToString()

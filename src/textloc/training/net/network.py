@@ -97,15 +97,15 @@ class TextNet(nn.Module):
     """RGB from 0 to 255 in; core logits, the shape map and stride-8 features out (see `maps`).
 
     The layers up to stride 4 only ever see edges and colours, and cost the most to train, so they
-    stay as ImageNet left them.
+    are frozen.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, stem_width: int = 16) -> None:
         super().__init__()
-        self.stem = ConvNorm(3, 32, 3, 2)
+        self.stem = ConvNorm(3, stem_width, 3, 2)
         self.blocks = nn.ModuleList(
             [
-                nn.Sequential(ConvNorm(32, 32, 3, 2), ConvNorm(32, 32)),
+                nn.Sequential(ConvNorm(stem_width, 32, 3, 2), ConvNorm(32, 32)),
                 nn.Sequential(ConvNorm(32, 96, 3, 2), ConvNorm(96, 64)),
                 nn.Sequential(
                     Bottleneck(64, 96, 5, 5, 3, stride=2),

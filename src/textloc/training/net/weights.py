@@ -16,7 +16,7 @@ _IMAGENET_MEAN, _IMAGENET_DEVIATION = (123.675, 116.28, 103.53), (58.395, 57.12,
 
 
 def from_imagenet() -> TextNet:
-    """A new network around the pretrained backbone, which is fetched from Hugging Face."""
+    """A new network around the backbone from Hugging Face, with its stem still wide."""
     from huggingface_hub import hf_hub_download
 
     try:
@@ -33,7 +33,7 @@ def from_imagenet() -> TextNet:
     stem = weights["stem.conv.weight"].div_(torch.tensor(_IMAGENET_DEVIATION).view(3, 1, 1))
     weights["stem.conv.bias"] -= (stem * torch.tensor(_IMAGENET_MEAN).view(3, 1, 1)).sum((1, 2, 3))
 
-    network = TextNet()
+    network = TextNet(stem_width=len(stem))
     weights["core.bias"] = torch.full((4,), -3.0)  # Most of a photo is not text.
     network.load_state_dict({n: weights.get(n, new) for n, new in network.state_dict().items()})
     return network
