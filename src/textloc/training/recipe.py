@@ -1,6 +1,7 @@
 """The settings of one run of the network's training."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from textloc.errors import OptionError
 from textloc.options import Device
@@ -14,6 +15,7 @@ class Recipe:
         minutes: the time spent on training steps.
         rate: the peak learning rate; the default suits fine-tuning.
         synthetic: the share of crops that are cut from generated scenes.
+        doubts: the share of the other crops that are cut where the starting network is in doubt.
         threads: by default, torch's choice.
     """
 
@@ -21,6 +23,7 @@ class Recipe:
     minutes: float = 10.0
     rate: float = 3e-4
     synthetic: float = 0.0
+    doubts: float = 0.0
     seed: int = 0
     threads: int | None = None
     device: Device = "cpu"
@@ -28,5 +31,15 @@ class Recipe:
     def __post_init__(self) -> None:
         if not (self.minutes > 0 and self.rate > 0):
             raise OptionError(f"minutes and rate must be above 0, not {self.minutes}, {self.rate}")
-        if not 0 <= self.synthetic <= 1:
-            raise OptionError(f"the synthetic share must be from 0 to 1, not {self.synthetic}")
+        for name, share in ("synthetic", self.synthetic), ("doubts", self.doubts):
+            if not 0 <= share <= 1:
+                raise OptionError(f"the {name} share must be from 0 to 1, not {share}")
+        if self.doubts and self.start == "imagenet":
+            raise OptionError("doubts need a trained network to start from, not 'imagenet'")
+
+    @property
+    def start_file(self) -> Path:
+        """The network to start from, unless that is ImageNet's."""
+        from textloc.methods.net.runtime import SHIPPED_NETWORK  # Keeps `--help` quick.
+
+        return SHIPPED_NETWORK if self.start == "shipped" else Path(self.start)

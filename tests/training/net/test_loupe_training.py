@@ -15,6 +15,7 @@ pytest.importorskip("torch", reason="needs the train extra")
 
 from textloc.training.net.doubts import LabelledDoubts
 from textloc.training.net.loupe import train_loupe
+from textloc.training.net.photos import PhotoCache
 from textloc.training.recipe import Recipe
 
 
@@ -26,7 +27,7 @@ def page():
 def test_no_spot_lies_in_a_dont_care_region(page, tmp_path):
     page.image.save(path := tmp_path / "a.png")
     photo = LabelledPhoto(path, (Word(page.words[0]), Word(page.words[1], ignore=True)))
-    draw, random = LabelledDoubts(Network(SHIPPED_NETWORK), [[photo]]), Random(0)
+    draw, random = LabelledDoubts(Network(SHIPPED_NETWORK), [[photo]], PhotoCache()), Random(0)
     centres = np.array([draw(random).strip.centre for _ in range(20)])
     assert np.abs(centres - page.words[0].mean(axis=0) @ [1, 1j]).max() < 5
 

@@ -8,6 +8,7 @@ from pages import Page, two_lines
 
 import textloc
 from textloc import Word
+from textloc.errors import OptionError
 from textloc.geometry import box_polygon
 from textloc.labels import LabelledPhoto, write_labels
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
@@ -17,11 +18,12 @@ import torch
 
 from textloc.training import net
 from textloc.training.net import export, shortcuts, weights
-from textloc.training.net.batches import make_batch
-from textloc.training.net.crops import Photo, cut_crop
+from textloc.training.net.batches import make_batch, mixed_source
+from textloc.training.net.crops import cut_crop
 from textloc.training.net.narrowing import narrowed
 from textloc.training.net.network import ConvNorm
 from textloc.training.net.outlines import Outlines
+from textloc.training.net.photos import Photo
 from textloc.training.net.targets import draw_targets
 from textloc.training.net.trainer import Trainer
 from textloc.training.recipe import Recipe
@@ -54,6 +56,23 @@ def test_labels_follow_their_pixels_through_every_crop():
                 assert ((np.abs(crop[rows, columns, 1] - inside) < 50) == same).all()
             checked += 1
     assert checked > 10
+
+
+def test_doubtful_crops_show_text_that_the_labels_call_background(tmp_path):
+    page = Page(2400, 1600).write(1900, 1400, "NORTH", 60)
+    page.image.save(path := tmp_path / "a.png")
+
+    def crops_with_ink(doubts):
+        source = mixed_source([[LabelledPhoto(path, ())]], Recipe(doubts=doubts))
+        crops = [cut_crop(source(r), 128, (20, 30), r)[0] for r in map(Random, range(20))]
+        return sum(np.ptp(crop[40:88, 16:112, 1]) > 20 for crop in crops)
+
+    assert crops_with_ink(0) < 8 and crops_with_ink(1) > 14
+
+
+def test_doubts_need_a_trained_start():
+    with pytest.raises(OptionError, match="trained network"):
+        Recipe(start="imagenet", doubts=0.5)
 
 
 def test_dont_care_regions_cost_nothing():

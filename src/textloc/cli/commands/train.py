@@ -43,6 +43,9 @@ def command(
     synthetic: Annotated[
         float, Option(help="net: the share of crops cut from generated scenes.")
     ] = Recipe.synthetic,
+    doubts: Annotated[
+        float, Option(help="net: the share of other crops cut where the network is in doubt.")
+    ] = Recipe.doubts,
     resume: Annotated[
         bool, Option("--resume", help="net: go on from an interrupted run's checkpoint.")
     ] = False,
@@ -62,11 +65,13 @@ def command(
     from textloc.labels import read_labels, split_validation
 
     Options(method, preset=preset, device=device)
-    recipe = Recipe(start, minutes, rate, synthetic, seed, threads, device)
+    recipe = Recipe(start, minutes, rate, synthetic, doubts, seed, threads, device)
     if method == "net":
         require_extra("train", "torch", "onnx", "safetensors", "huggingface_hub")
     elif resume or recipe != Recipe(seed=seed, threads=threads):
-        raise OptionError("--start, --minutes, --rate, --synthetic and --resume are for net only")
+        raise OptionError(
+            "--start, --minutes, --rate, --synthetic, --doubts and --resume are for net only"
+        )
 
     output = output or Path("model.onnx" if method == "net" else "model.npz")
     if not overwrite:

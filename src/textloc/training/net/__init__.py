@@ -54,14 +54,14 @@ def train(
         raise ModelError(f"{checkpoint}: an unfinished run; go on with --resume, or delete it")
     if recipe.device == "cuda" and not torch.cuda.is_available():
         raise MissingRequirementError("device 'cuda' needs an NVIDIA GPU and torch's CUDA build")
-    refuse_to_overwrite([output, float_weights], [SHIPPED_NETWORK, _weights_file(recipe.start)])
+    refuse_to_overwrite([output, float_weights], [SHIPPED_NETWORK, _weights_file(recipe)])
 
     torch.manual_seed(recipe.seed)
     if recipe.threads:
         torch.set_num_threads(recipe.threads)
     threads = torch.get_num_threads()
-    source = mixed_source(sets, recipe.synthetic, recipe.seed)
-    network = _starting_network(recipe.start, source)
+    source = mixed_source(sets, recipe)
+    network = _starting_network(recipe, source)
     trainer = Trainer(network, partial(make_batch, source, _BATCH_SIZE), recipe)
 
     def validate(model: bytes, loupe: Loupe | None = None) -> float:
@@ -104,14 +104,14 @@ def train(
     checkpoint.unlink()
 
 
-def _weights_file(start: str) -> Path:
-    return (SHIPPED_NETWORK if start == "shipped" else Path(start)).with_suffix(".safetensors")
+def _weights_file(recipe: Recipe) -> Path:
+    return recipe.start_file.with_suffix(".safetensors")
 
 
-def _starting_network(start: str, source: Source) -> TextNet:
-    if start == "imagenet":
+def _starting_network(recipe: Recipe, source: Source) -> TextNet:
+    if recipe.start == "imagenet":
         return narrowed(weights.from_imagenet(), _calibration_crops(source))
-    return weights.load_weights(_weights_file(start))
+    return weights.load_weights(_weights_file(recipe))
 
 
 def _calibration_crops(source: Source) -> list[np.ndarray]:

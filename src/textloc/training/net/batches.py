@@ -3,42 +3,39 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from random import Random
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textloc.labels import LabelledPhoto
+from textloc.methods.net.runtime import Network
 from textloc.synthesis import SceneGenerator
-from textloc.training.net.crops import Photo, cut_crop
+from textloc.training.net.crops import cut_crop
+from textloc.training.net.doubts import LabelledDoubts
 from textloc.training.net.outlines import Outlines
+from textloc.training.net.photos import Photo, PhotoCache
 from textloc.training.net.targets import draw_targets
+from textloc.training.recipe import Recipe
 
 SIDE = 256
 _SCENE_SIZE = (384, 384)
-_CACHE_BYTES = 8 * 2**30
 # Small words need little around them, so four of their crops share the room of one.
 _MOSAIC_SHARE, _MOSAIC_HEIGHTS, _WHOLE_HEIGHTS = 0.4, (7.0, 36.0), (9.0, 130.0)
 
 Source = Callable[[Random], Photo]
+_Drawn = TypeVar("_Drawn")
 
 
 class LabelledSource:
     """Draws photos from several sets, by the root of each set's size so that small sets count."""
 
-    def __init__(self, sets: Sequence[Sequence[LabelledPhoto]]) -> None:
-        self._sets = sets
+    def __init__(self, sets: Sequence[Sequence[LabelledPhoto]], decode: PhotoCache) -> None:
+        self._sets, self._decode = sets, decode
         self._weights = [len(photos) ** 0.5 for photos in sets]
-        self._cache: dict[int, Photo] = {}
-        self._room = _CACHE_BYTES
 
     def __call__(self, random: Random) -> Photo:
-        labelled = random.choice(random.choices(self._sets, self._weights)[0])
-        if (photo := self._cache.get(id(labelled))) is None:
-            photo = Photo.of(labelled.load(), Outlines.of(labelled.words))
-            if self._room > 0:
-                self._cache[id(labelled)] = photo
-                self._room -= photo.pyramid.image.nbytes * 4 // 3  # with its halvings
-        return photo
+        return self._decode(random.choice(random.choices(self._sets, self._weights)[0]))
 
 
 class SyntheticSource:
@@ -58,13 +55,23 @@ class SyntheticSource:
         return random.choice(self._pool)
 
 
-def mixed_source(sets: Sequence[Sequence[LabelledPhoto]], synthetic: float, seed: int) -> Source:
-    """Labelled photos, with a share of generated scenes."""
-    labelled = LabelledSource(sets)
-    if not synthetic:
-        return labelled
-    generated = SyntheticSource(training_scenes(sets, seed))
-    return lambda random: (generated if random.random() < synthetic else labelled)(random)
+def mixed_source(sets: Sequence[Sequence[LabelledPhoto]], recipe: Recipe) -> Source:
+    """Labelled photos, with the recipe's shares of doubtful places and generated scenes."""
+    decode = PhotoCache()
+    source: Source = LabelledSource(sets, decode)
+    if recipe.doubts and (doubts := LabelledDoubts(Network(recipe.start_file), sets, decode)):
+        source = mixed(source, lambda random: doubts(random).focused(), recipe.doubts)
+    if recipe.synthetic:
+        generated = SyntheticSource(training_scenes(sets, recipe.seed))
+        source = mixed(source, generated, recipe.synthetic)
+    return source
+
+
+def mixed(
+    usual: Callable[[Random], _Drawn], other: Callable[[Random], _Drawn], share: float
+) -> Callable[[Random], _Drawn]:
+    """Draws that `share` from the `other` source."""
+    return lambda random: (other if random.random() < share else usual)(random)
 
 
 def training_scenes(sets: Sequence[Sequence[LabelledPhoto]], seed: int) -> SceneGenerator:

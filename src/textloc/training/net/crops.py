@@ -1,35 +1,18 @@
 """Cutting one varied training crop from a photo."""
 
 import math
-from dataclasses import dataclass
 from random import Random
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from textloc.images import Pixels, halved
-from textloc.methods.net.pyramid import Pyramid
+from textloc.images import Pixels
+from textloc.methods.net.strips import WORD_HEIGHT
 from textloc.training.net.outlines import Outlines
+from textloc.training.net.photos import Photo
 
-_LONGEST_KEPT_SIDE = 2048
 _MOST_ENLARGEMENT = 2.2
-
-
-@dataclass(frozen=True)
-class Photo:
-    """Decoded pixels and their labels, both at `scale` times the original's size."""
-
-    pyramid: Pyramid
-    outlines: Outlines
-    scale: float
-
-    @classmethod
-    def of(cls, pixels: Pixels, outlines: Outlines) -> "Photo":
-        scale = 1.0
-        while max(pixels.shape) > _LONGEST_KEPT_SIDE and min(pixels.shape[:2]) >= 96:
-            pixels, scale = halved(pixels), scale / 2
-        return cls(Pyramid(pixels), outlines.moved(scale * np.eye(2, 3)), scale)
 
 
 def cut_crop(
@@ -37,16 +20,14 @@ def cut_crop(
 ) -> tuple[Pixels, Outlines]:
     """A square crop. Most are near a word, scaled to a height drawn from the range `heights`."""
     size = np.array([photo.pyramid.width, photo.pyramid.height], dtype=np.float64)
-    words = np.flatnonzero(~photo.outlines.ignore)
-    if len(words) and random.random() < 0.8:
-        word = words[random.randrange(len(words))]
-        height = max(photo.outlines.heights[word], 1)
+    if subject := _subject(photo, random):
+        middle, height = subject
         tallest = min(heights[1], _MOST_ENLARGEMENT * height)
         scale = _log_uniform(random, min(heights[0], tallest), tallest) / height
         # A photo much smaller than the crop would leave most of it blank.
         scale = max(scale, min(0.8 * side / size.max(), heights[1] / height))
         stray = np.array([random.uniform(-0.35, 0.35), random.uniform(-0.35, 0.35)])
-        centre = photo.outlines.quads[word].mean(0) + stray * side / scale
+        centre = middle + stray * side / scale
     else:
         scale = _log_uniform(random, min(side / size.max(), 1), 1.5)
         centre = size * [random.random(), random.random()]
@@ -57,6 +38,17 @@ def cut_crop(
     fill = corner if random.random() < 0.7 else [random.randrange(256)] * 3
     pixels = photo.pyramid.warped(matrix, (side, side), fill)
     return recoloured(pixels, random), photo.outlines.moved(matrix)
+
+
+def _subject(photo: Photo, random: Random) -> tuple[NDArray[np.float64], float] | None:
+    """The middle and height of the text to crop around, if any."""
+    if strip := photo.focus:
+        return np.array([strip.centre.real, strip.centre.imag]), WORD_HEIGHT * abs(strip.step)
+    words = np.flatnonzero(~photo.outlines.ignore)
+    if not len(words) or random.random() >= 0.8:
+        return None
+    word = words[random.randrange(len(words))]
+    return photo.outlines.quads[word].mean(0), max(photo.outlines.heights[word], 1)
 
 
 def _view(

@@ -1,4 +1,4 @@
-"""Finding the places where the network is in doubt, which are what the loupe is trained on."""
+"""Finding the places where the network is in doubt, which it has the most to learn from."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -20,8 +20,8 @@ from textloc.methods.net.runtime import Network
 from textloc.methods.net.strips import Strip
 from textloc.synthesis import SceneGenerator
 from textloc.training.examples import counted
-from textloc.training.net.crops import Photo
 from textloc.training.net.outlines import Outlines
+from textloc.training.net.photos import Photo, PhotoCache
 
 # How often a place is shown, against 1 more for a candidate with an even chance.
 _CANDIDATE_WEIGHT, _LABEL_WEIGHT = 0.25, 0.2
@@ -31,24 +31,37 @@ _USES_OF_A_SYNTHETIC_SPOT, _POOL_SIZE = 3, 1500
 class Spot(NamedTuple):
     photo: Photo
     strip: Strip
-    weight: float
+
+    @classmethod
+    def at(cls, quad: geometry.Points, photo: Photo) -> "Spot":
+        return cls(photo, Strip.along(quad * photo.scale))
+
+    def focused(self) -> Photo:
+        return replace(self.photo, focus=self.strip)
 
 
 class LabelledDoubts:
     """Draws spots from labelled photos, with each set counting by the root of its doubts."""
 
-    def __init__(self, network: Network, sets: Sequence[Sequence[LabelledPhoto]]) -> None:
-        self._spots: list[Spot] = []
+    def __init__(
+        self, network: Network, sets: Sequence[Sequence[LabelledPhoto]], decode: PhotoCache
+    ) -> None:
+        self._decode = decode
+        self._places: list[tuple[LabelledPhoto, geometry.Points]] = []
         weights: list[float] = []
         for photos in sets:
-            spots = [s for photo in photos for s in _spots(network, photo.load(), photo.words)]
-            root = sum(spot.weight for spot in spots) ** 0.5
-            weights += [spot.weight / root for spot in spots]
-            self._spots += spots
+            found = [(p, *place) for p in photos for place in _places(network, p.load(), p.words)]
+            root = sum(weight for *_, weight in found) ** 0.5
+            weights += [weight / root for *_, weight in found]
+            self._places += [(photo, quad) for photo, quad, _ in found]
         self._totals = list(accumulate(weights))
 
+    def __len__(self) -> int:
+        return len(self._places)
+
     def __call__(self, random: Random) -> Spot:
-        return random.choices(self._spots, cum_weights=self._totals)[0]
+        [(labelled, quad)] = random.choices(self._places, cum_weights=self._totals)
+        return Spot.at(quad, self._decode(labelled))
 
 
 class SyntheticDoubts:
@@ -62,8 +75,9 @@ class SyntheticDoubts:
     def __call__(self, random: Random) -> Spot:
         while self._uses_left <= 0:
             scene = self._generator.scene(self._scenes)
-            spots = _spots(self._network, scene.image, scene.truth.words, exact=True)
-            kept = [spot for spot in spots if random.random() < spot.weight]
+            photo = Photo.of(scene.image, Outlines.of(scene.truth.words, exact=True))
+            places = _places(self._network, scene.image, scene.truth.words, exact=True)
+            kept = [Spot.at(quad, photo) for quad, weight in places if random.random() < weight]
             self._pool += kept
             self._scenes += 1
             self._uses_left += _USES_OF_A_SYNTHETIC_SPOT * len(kept)
@@ -71,10 +85,10 @@ class SyntheticDoubts:
         return random.choice(self._pool)
 
 
-def _spots(
+def _places(
     network: Network, pixels: Pixels, words: Sequence[Word], *, exact: bool = False
-) -> list[Spot]:
-    """A photo's candidates and its straight labelled words."""
+) -> list[tuple[geometry.Points, float]]:
+    """A photo's candidates and its straight labelled words, each with how often to show it."""
     # False alarms are scarce, so a photo without text is searched harder for them.
     method = NetMethod(network, "balanced" if words or exact else "best")
     method.plan = replace(method.plan, core_logit=FAINT_CORE_LOGIT)
@@ -86,6 +100,4 @@ def _spots(
     ]
     outlines = Outlines.of(words, exact=exact)
     straight = outlines.starts_word & outlines.ends_word & ~outlines.ignore
-    places += [(roomy(quad), _LABEL_WEIGHT) for quad in outlines.quads[straight]]
-    photo = Photo.of(pixels, outlines)
-    return [Spot(photo, Strip.along(quad * photo.scale), weight) for quad, weight in places]
+    return places + [(roomy(quad), _LABEL_WEIGHT) for quad in outlines.quads[straight]]

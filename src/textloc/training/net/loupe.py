@@ -18,9 +18,10 @@ from textloc.labels import LabelledPhoto
 from textloc.methods.net import maps, strips
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.training.net import export, weights
-from textloc.training.net.batches import training_scenes
+from textloc.training.net.batches import mixed, training_scenes
 from textloc.training.net.crops import recoloured
 from textloc.training.net.doubts import LabelledDoubts, Spot, SyntheticDoubts
+from textloc.training.net.photos import PhotoCache
 from textloc.training.net.targets import draw_targets
 from textloc.training.net.trainer import Trainer
 from textloc.training.recipe import Recipe
@@ -65,11 +66,11 @@ def train_loupe(
 
 def _mixed_doubts(sets: Sequence[Sequence[LabelledPhoto]], recipe: Recipe) -> Source:
     network = Network(SHIPPED_NETWORK)
-    labelled = LabelledDoubts(network, sets)
+    labelled = LabelledDoubts(network, sets, PhotoCache())
     if not recipe.synthetic:
         return labelled
     generated = SyntheticDoubts(network, training_scenes(sets, recipe.seed))
-    return lambda random: (generated if random.random() < recipe.synthetic else labelled)(random)
+    return mixed(labelled, generated, recipe.synthetic)
 
 
 class _Rows(IterableDataset):
