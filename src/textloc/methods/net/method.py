@@ -11,7 +11,7 @@ from textloc.drawing import Stage
 from textloc.geometry import signed_area
 from textloc.images import Pixels
 from textloc.learning import Classifier, read_model
-from textloc.methods.net.decoding import FAINT_CORE_LOGIT, Candidate, Floats
+from textloc.methods.net.decoding import Candidate, Floats
 from textloc.methods.net.loupe import Loupe
 from textloc.methods.net.pictures import draw_stages
 from textloc.methods.net.pyramid import Pyramid
@@ -23,6 +23,7 @@ from textloc.methods.net.sideways import right_way_up
 from textloc.options import Effort
 
 MIN_SCORE = 0.55
+_FAINTEST_CORE_LOGIT = -2.4  # for redaction, where a miss is a leak
 SHIPPED_CHECK, CHECK_KIND = SHIPPED_NETWORK.with_name("net-check.npz"), "the network's check"
 
 
@@ -82,7 +83,7 @@ class ThoroughMethod(NetMethod):
     def __init__(self, network: Network, effort: Effort, min_score: float) -> None:
         super().__init__(network, effort, min_score)
         if min_score == 0:  # The check has never seen such faint cores, so it cannot rank them.
-            self.plan = replace(self.plan, core_logit=FAINT_CORE_LOGIT)
+            self.plan = replace(self.plan, core_logit=_FAINTEST_CORE_LOGIT)
 
 
 def as_words(candidates: Iterable[Candidate], image: Pixels) -> list[Word]:
