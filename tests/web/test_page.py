@@ -5,8 +5,9 @@ import json
 import shutil
 import zipfile
 
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import textloc
 
@@ -61,6 +62,13 @@ def downloaded(page, route):
     return download.value.suggested_filename, download.value.path()
 
 
+def word_pixels(found, size):
+    mask = Image.new("1", size)
+    for word in found:
+        ImageDraw.Draw(mask).polygon(word.polygon.ravel().tolist(), 1)
+    return np.asarray(mask)
+
+
 def test_everything_works_by_keyboard(page, example):
     found, words = textloc.detect(example), page.locator("#viewer .words polygon")
     press_on(page, "#example")
@@ -78,7 +86,10 @@ def test_everything_works_by_keyboard(page, example):
     with zipfile.ZipFile(path) as archive:
         assert (name, len(archive.namelist())) == ("example-crops.zip", len(found) + 1)
     name, path = downloaded(page, "redact")
-    assert name == "example-redacted.jpg" and not textloc.detect(path)
+    assert name == "example-redacted.jpg"
+    # Not by detecting again: the black shapes themselves can look like a letter.
+    with Image.open(path) as safe:
+        assert np.asarray(safe)[word_pixels(found, safe.size)].max() < 40
 
     press_on(page, "#score", "End")
     expect(words).to_have_count(len(textloc.detect(example, min_score=1)))
