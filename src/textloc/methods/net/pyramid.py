@@ -52,6 +52,10 @@ class Pyramid:
         window = source[top:bottom, left:right]
         return cv2.warpAffine(window, back, size, None, flags, border, fill or 0)
 
+    def fill(self) -> None:
+        """Make every halving now."""
+        self._level(math.inf)
+
     def _level(self, most_reduction: float) -> int:
         level = int(math.log2(min(max(most_reduction, 1), self.height, self.width)))
         while len(self._levels) <= level:

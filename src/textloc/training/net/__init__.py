@@ -21,9 +21,9 @@ from textloc.methods.net.method import NetMethod
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.training.net import export, weights
 from textloc.training.net.batches import Source, make_batch, mixed_source
+from textloc.training.net.gpu import trainer_for
 from textloc.training.net.narrowing import narrowed
 from textloc.training.net.network import TextNet
-from textloc.training.net.trainer import Trainer
 from textloc.training.recipe import Recipe
 
 _REPORT_SECONDS, _REPORTS_PER_VALIDATION = 60, 15
@@ -62,7 +62,7 @@ def train(
     threads = torch.get_num_threads()
     source = mixed_source(sets, recipe)
     network = _starting_network(recipe, source)
-    trainer = Trainer(network, partial(make_batch, source, _BATCH_SIZE), recipe)
+    trainer = trainer_for(network, partial(make_batch, source, _BATCH_SIZE), recipe)
 
     def validate(model: bytes, loupe: Loupe | None = None) -> float:
         method = NetMethod(Network(model, threads=threads, name="the trained network"), loupe=loupe)

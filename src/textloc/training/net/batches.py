@@ -57,7 +57,7 @@ class SyntheticSource:
 
 def mixed_source(sets: Sequence[Sequence[LabelledPhoto]], recipe: Recipe) -> Source:
     """Labelled photos, with the recipe's shares of doubtful places and generated scenes."""
-    decode = PhotoCache()
+    decode = PhotoCache.of(sets) if recipe.device == "cuda" else PhotoCache()
     source: Source = LabelledSource(sets, decode)
     if recipe.doubts and (doubts := LabelledDoubts(Network(recipe.start_file), sets, decode)):
         source = mixed(source, lambda random: doubts(random).focused(), recipe.doubts)

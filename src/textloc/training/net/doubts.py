@@ -70,16 +70,17 @@ class SyntheticDoubts:
     def __init__(self, network: Network, generator: SceneGenerator) -> None:
         self._network, self._generator = network, generator
         self._pool: deque[Spot] = deque(maxlen=_POOL_SIZE)
-        self._scenes = self._uses_left = 0
+        self._index: int | None = None
+        self._uses_left = 0
 
     def __call__(self, random: Random) -> Spot:
         while self._uses_left <= 0:
-            scene = self._generator.scene(self._scenes)
+            self._index = random.getrandbits(30) if self._index is None else self._index + 1
+            scene = self._generator.scene(self._index)
             photo = Photo.of(scene.image, Outlines.of(scene.truth.words, exact=True))
             places = _places(self._network, scene.image, scene.truth.words, exact=True)
             kept = [Spot.at(quad, photo) for quad, weight in places if random.random() < weight]
             self._pool += kept
-            self._scenes += 1
             self._uses_left += _USES_OF_A_SYNTHETIC_SPOT * len(kept)
         self._uses_left -= 1
         return random.choice(self._pool)

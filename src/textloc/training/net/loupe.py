@@ -1,8 +1,8 @@
 """Training the loupe: a copy of the network that specialises in level strips of doubtful words."""
 
 import cmath
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch.utils.data import DataLoader, IterableDataset
 
 from textloc.files import StrPath, atomic_path
 from textloc.images import Pixels
@@ -21,9 +20,9 @@ from textloc.training.net import export, weights
 from textloc.training.net.batches import mixed, training_scenes
 from textloc.training.net.crops import recoloured
 from textloc.training.net.doubts import LabelledDoubts, Spot, SyntheticDoubts
+from textloc.training.net.gpu import trainer_for
 from textloc.training.net.photos import PhotoCache
 from textloc.training.net.targets import draw_targets
-from textloc.training.net.trainer import Trainer
 from textloc.training.recipe import Recipe
 
 RECIPE = Recipe(minutes=28, rate=0.001, synthetic=0.5)
@@ -43,12 +42,12 @@ def train_loupe(
 ) -> None:
     """Train on the shipped network's doubts, and write int8 ONNX. A checkpoint is gone on from."""
     checkpoint = Path(output).with_suffix(".checkpoint")
-    rows = _Rows(_mixed_doubts(sets, recipe), recipe.seed)
-    # Finding doubts and cutting strips is as much work as training, so it has a process of its own.
-    batches = iter(DataLoader(rows, _BATCH_SIZE, num_workers=1, multiprocessing_context="fork"))
-    torch.set_num_threads(recipe.threads or max(torch.get_num_threads() - 1, 1))
+    source = _mixed_doubts(sets, recipe)
+    if recipe.device == "cpu":
+        torch.set_num_threads(recipe.threads or max(torch.get_num_threads() - 1, 1))
     network = weights.load_weights(SHIPPED_NETWORK.with_suffix(".safetensors"))
-    trainer = Trainer(network, lambda _: [part.numpy() for part in next(batches)], recipe)
+    # Finding doubts and cutting strips is as much work as training, so it has a process of its own.
+    trainer = trainer_for(network, partial(_rows, source, _BATCH_SIZE), recipe, cutters=1)
     if checkpoint.exists():
         trainer.restore(checkpoint)
     while trainer.seconds < trainer.budget:
@@ -56,9 +55,8 @@ def train_loupe(
         trainer.save(checkpoint)
         report(f"{trainer.seconds / 60:.1f} minutes, {trainer.steps} steps, loss {loss:.3f}")
     model = export.to_onnx(network, {"rows": str(trainer.steps * _BATCH_SIZE)})
-    samples = [
-        np.hstack([row[0] for row in islice(rows, 32)]) for _ in range(_CALIBRATION_PICTURES)
-    ]
+    random = Random(recipe.seed)
+    samples = [np.hstack([*_rows(source, 32, random)[0]]) for _ in range(_CALIBRATION_PICTURES)]
     with atomic_path(Path(output)) as scratch:
         scratch.write_bytes(export.to_int8(model, samples))
     checkpoint.unlink()
@@ -66,28 +64,28 @@ def train_loupe(
 
 def _mixed_doubts(sets: Sequence[Sequence[LabelledPhoto]], recipe: Recipe) -> Source:
     network = Network(SHIPPED_NETWORK)
-    labelled = LabelledDoubts(network, sets, PhotoCache())
+    labelled = LabelledDoubts(network, sets, PhotoCache.of(sets))
     if not recipe.synthetic:
         return labelled
     generated = SyntheticDoubts(network, training_scenes(sets, recipe.seed))
     return mixed(labelled, generated, recipe.synthetic)
 
 
-class _Rows(IterableDataset):
-    """Endless rows of strips side by side, as the loupe sees them, each with its `Targets`."""
+def _rows(source: Source, count: int, random: Random) -> list[NDArray]:
+    """A batch of rows, and their `Targets`."""
+    rows = [_row(source, random) for _ in range(count)]
+    return [np.stack(part) for part in zip(*rows, strict=True)]
 
-    def __init__(self, source: Source, seed: int) -> None:
-        self._source, self._random = source, Random(seed)
 
-    def __iter__(self) -> Iterator[list[NDArray]]:
-        while True:
-            samples, room = [], _ROW_WIDTH
-            while room:
-                spot = self._source(self._random)
-                width = spot.strip.width if spot.strip.width + strips.NARROWEST <= room else room
-                samples.append(_sample(spot, width, self._random))
-                room -= width
-            yield [np.hstack(part) for part in zip(*samples, strict=True)]
+def _row(source: Source, random: Random) -> list[NDArray]:
+    """Strips side by side, as the loupe sees them."""
+    samples, room = [], _ROW_WIDTH
+    while room:
+        spot = source(random)
+        width = spot.strip.width if spot.strip.width + strips.NARROWEST <= room else room
+        samples.append(_sample(spot, width, random))
+        room -= width
+    return [np.hstack(part) for part in zip(*samples, strict=True)]
 
 
 def _sample(spot: Spot, width: int, random: Random) -> list[NDArray]:

@@ -41,7 +41,12 @@ class ConvNorm(nn.Module):
 
     def _convolve(self, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         conv = self.conv
-        if conv.groups > 1 and conv.stride[0] == 2 and self.training:
+        if (
+            conv.groups > 1
+            and conv.stride[0] == 2
+            and self.training
+            and not conv.weight.requires_grad
+        ):
             return _StridedDepthwise.apply(x, weight.to(x.dtype), bias)
         return functional.conv2d(x, weight, bias, conv.stride, conv.padding, groups=conv.groups)
 
@@ -97,7 +102,7 @@ class TextNet(nn.Module):
     """RGB from 0 to 255 in; core logits, the shape map and stride-8 features out (see `maps`).
 
     The layers up to stride 4 only ever see edges and colours, and cost the most to train, so they
-    are frozen.
+    are frozen, except on a GPU.
     """
 
     def __init__(self, stem_width: int = 16) -> None:

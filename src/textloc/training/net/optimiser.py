@@ -1,9 +1,13 @@
 """The weight update: Muon (Jordan et al. 2024) for dense convolutions, Adam for the rest."""
 
+from functools import cache
+
 import torch
 from torch import Tensor, nn
 
 _MOMENTUM, _SECOND_MOMENT, _WEIGHT_DECAY = 0.9, 0.99, 0.05
+# The stem reads pixels of up to 255, so its weights are that much smaller, and must move so.
+_STEM, _STEM_PACE = "stem.conv.weight", 1 / 64
 
 
 class Optimiser:
@@ -11,29 +15,45 @@ class Optimiser:
 
     def __init__(self, network: nn.Module) -> None:
         self._weights = {n: w for n, w in network.named_parameters() if w.requires_grad}
-        self.state = {"steps": torch.zeros(())}
+        self._dense = {name for name, weight in self._weights.items() if _is_dense(weight)}
+        self.state = {"updates": next(network.parameters()).new_zeros(())}
         for name, weight in self._weights.items():
             self.state[f"{name}.mean"] = torch.zeros_like(weight)
-            if not _is_dense(weight):
+            if name not in self._dense:
                 self.state[f"{name}.square"] = torch.zeros_like(weight)
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
-        """Apply the gradients, and clear them."""
+    def step(self, rate: float | Tensor) -> None:
+        """Apply the gradients, and clear them. Nothing here waits for a GPU."""
+        gradients = {n: w.grad for n, w in self._weights.items() if w.grad is not None}
+        if _STEM in gradients:
+            gradients[_STEM] *= _STEM_PACE
         nn.utils.clip_grad_norm_(self._weights.values(), 5.0, foreach=True)
-        steps = self.state["steps"].add_(1).item()
-        for name, weight in self._weights.items():
-            gradient, weight.grad = weight.grad, None
-            if gradient is None:
-                continue
-            mean = self.state[f"{name}.mean"].lerp_(gradient, 1 - _MOMENTUM)
-            if _is_dense(weight):
-                update = _orthogonalised(gradient.lerp_(mean, _MOMENTUM))
-                weight.mul_(1 - rate * _WEIGHT_DECAY)
-            else:
-                square = self.state[f"{name}.square"].lerp_(gradient.square(), 1 - _SECOND_MOMENT)
-                update = mean / ((square / (1 - _SECOND_MOMENT**steps)).sqrt_() + 1e-8)
-            weight.add_(update, alpha=-rate)
+        means = [self.state[f"{name}.mean"] for name in gradients]
+        torch._foreach_lerp_(means, list(gradients.values()), 1 - _MOMENTUM)
+        updates = self._adam({n: g for n, g in gradients.items() if n not in self._dense})
+        updates |= {n: self._muon(n, g) for n, g in gradients.items() if n in self._dense}
+        if _STEM in updates:
+            updates[_STEM] *= _STEM_PACE
+        weights: list[Tensor] = [self._weights[name] for name in updates]
+        torch._foreach_sub_(weights, torch._foreach_mul(list(updates.values()), rate))
+        for weight in weights:
+            weight.grad = None
+
+    def _muon(self, name: str, gradient: Tensor) -> Tensor:
+        ahead = gradient.lerp_(self.state[f"{name}.mean"], _MOMENTUM)
+        return (_WEIGHT_DECAY * self._weights[name]).add_(_orthogonalised(ahead))
+
+    def _adam(self, gradients: dict[str, Tensor]) -> dict[str, Tensor]:
+        means, squares = (
+            [self.state[f"{name}.{moment}"] for name in gradients] for moment in ("mean", "square")
+        )
+        latest = torch._foreach_pow(list(gradients.values()), 2)
+        torch._foreach_lerp_(squares, latest, 1 - _SECOND_MOMENT)
+        spreads = torch._foreach_div(squares, 1 - _SECOND_MOMENT ** self.state["updates"].add_(1))
+        torch._foreach_sqrt_(spreads)
+        torch._foreach_add_(spreads, 1e-8)
+        return dict(zip(gradients, torch._foreach_div(means, spreads), strict=True))
 
 
 def _is_dense(weight: Tensor) -> bool:
@@ -52,6 +72,7 @@ def _orthogonalised(update: Tensor) -> Tensor:
     return (x.T if tall else x).reshape(update.shape) * (0.2 * max(matrix.shape) ** 0.5)
 
 
+@cache
 def fast_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 where the hardware has it; elsewhere it is emulated, and far slower than float32."""
     if device.type == "cuda":

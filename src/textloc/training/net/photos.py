@@ -1,6 +1,10 @@
 """Photos decoded for training, and kept in memory while there is room."""
 
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -41,6 +45,19 @@ class PhotoCache:
     def __init__(self) -> None:
         self._kept: dict[int, Photo] = {}
         self._room = _CACHE_BYTES
+
+    @classmethod
+    def of(cls, sets: Sequence[Sequence[LabelledPhoto]]) -> "PhotoCache":
+        """Already filled, so that forked processes share it and do not each fill their own."""
+        cache = cls()
+
+        def keep(photo: LabelledPhoto) -> None:
+            if cache._room > 0:
+                cache(photo).pyramid.fill()
+
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            list(threads.map(keep, chain(*sets)))
+        return cache
 
     def __call__(self, labelled: LabelledPhoto) -> Photo:
         if (photo := self._kept.get(id(labelled))) is None:

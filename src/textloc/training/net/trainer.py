@@ -3,19 +3,18 @@
 import ctypes
 import platform
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from random import Random
 
 import torch
-from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from textloc.errors import ModelError
 from textloc.files import atomic_path
+from textloc.training.net.cutting import Batches, Cuts
 from textloc.training.net.loss import map_losses
 from textloc.training.net.network import TextNet
 from textloc.training.net.optimiser import Optimiser, fast_dtype
@@ -26,23 +25,26 @@ _WARM_UP_STEPS = 60
 _COOLING_SHARE = 0.6
 
 
-# Makes the pixels and each of the `Targets`, stacked for one step.
-Batches = Callable[[Random], list[NDArray]]
-
-
 class Trainer:
-    """Trains `network` in place, for the recipe's minutes in all."""
+    """Trains `network` in place, for the recipe's minutes in all.
 
-    def __init__(self, network: TextNet, batches: Batches, recipe: Recipe) -> None:
+    Crops are cut by that many `cutters`, which are processes, or else by a thread.
+    """
+
+    def __init__(
+        self, network: TextNet, batches: Batches, recipe: Recipe, cutters: int = 0
+    ) -> None:
         _keep_freed_memory()
         self.device = torch.device(recipe.device)
         self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.budget = 60 * recipe.minutes
-        self._batches, self._rate, self._seed = batches, recipe.rate, recipe.seed
+        self._cuts, self._cutters = Cuts(batches, recipe.seed), cutters
+        self._peak_rate = recipe.rate
         self._optimiser = Optimiser(self.network)
         self._holds_statistics = recipe.start != "imagenet"
         self._seconds = torch.zeros((), dtype=torch.float64)
-        self._next_batch: Future[list[NDArray]] | None = None
+        self._step_count = torch.zeros((), dtype=torch.int64)
+        self._losses_by_step = self._steps()
 
     @property
     def seconds(self) -> float:
@@ -51,7 +53,7 @@ class Trainer:
 
     @property
     def steps(self) -> int:
-        return int(self._optimiser.state["steps"])
+        return int(self._step_count)
 
     def run(self, seconds: float) -> Tensor:
         """Train for that long, or to the end of the budget. Returns the mean of each loss term."""
@@ -60,11 +62,13 @@ class Trainer:
             self.network.hold_statistics()
         until = min(self.seconds + seconds, self.budget)
         losses: list[Tensor] = []
-        with ThreadPoolExecutor(1) as cutter:
-            while not losses or self.seconds < until:
-                started = time.monotonic()
-                losses.append(self._step(cutter))
-                self._seconds += time.monotonic() - started
+        while not losses or self.seconds < until:
+            started = time.monotonic()
+            losses.append(next(self._losses_by_step))
+            self._step_count += 1
+            self._seconds += time.monotonic() - started
+        if self.seconds >= self.budget:
+            self._losses_by_step.close()  # Ends the cutters.
         return torch.stack(losses).mean(0)
 
     def save(self, path: Path) -> None:
@@ -84,24 +88,39 @@ class Trainer:
             raise ModelError(f"{path}: not a checkpoint that training can resume from") from error
 
     def _state(self) -> dict[str, Tensor]:
-        return {**self.network.state_dict(), **self._optimiser.state, "seconds": self._seconds}
+        progress = {"seconds": self._seconds, "steps": self._step_count}
+        return {**self.network.state_dict(), **self._optimiser.state, **progress}
 
-    def _batch(self, step: int) -> list[NDArray]:
-        return self._batches(Random(f"{self._seed}/{step}"))
-
-    def _step(self, cutter: ThreadPoolExecutor) -> Tensor:
-        batch = self._next_batch.result() if self._next_batch else self._batch(self.steps)
-        pixels, *targets = (torch.from_numpy(part).to(self.device) for part in batch)
-        dtype = fast_dtype(self.device)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
-            core, shape, _ = self.network(pixels.permute(0, 3, 1, 2).to(dtype))
-        losses = map_losses(core, shape, targets)
-        # The backward pass leaves the interpreter free, so the next crops cost no time.
-        self._next_batch = cutter.submit(self._batch, self.steps + 1)
-        losses.sum().backward()
+    @property
+    def _rate(self) -> float:
         warmth = min(1, (self.steps + 1) / _WARM_UP_STEPS)
         cooling = min(1, max(1 - self.seconds / self.budget, 0) / _COOLING_SHARE)
-        self._optimiser.step(self._rate * warmth * cooling)
+        return self._peak_rate * warmth * cooling
+
+    def _steps(self) -> Generator[Tensor]:
+        """Takes one step each time that it is asked for a step's losses."""
+        if self._cutters:
+            for batch in self._cuts.from_processes(self._cutters, self.steps, pinned=False):
+                yield self._learn(self._losses(batch), self._rate)
+        with ThreadPoolExecutor(1) as cutter:
+            cut = cutter.submit(self._cuts.__getitem__, self.steps)
+            while True:
+                losses = self._losses([torch.from_numpy(part) for part in cut.result()])
+                # The backward pass leaves the interpreter free, so the next crops cost no time.
+                cut = cutter.submit(self._cuts.__getitem__, self.steps + 1)
+                yield self._learn(losses, self._rate)
+
+    def _losses(self, batch: Sequence[Tensor]) -> Tensor:
+        pixels, *targets = batch
+        dtype = fast_dtype(self.device)
+        enabled = dtype == torch.bfloat16
+        with torch.autocast(self.device.type, torch.bfloat16, enabled, cache_enabled=False):
+            core, shape, _ = self.network(pixels.permute(0, 3, 1, 2).to(dtype))
+        return map_losses(core, shape, targets)
+
+    def _learn(self, losses: Tensor, rate: float | Tensor) -> Tensor:
+        losses.sum().backward()
+        self._optimiser.step(rate)
         return losses.detach()
 
 
