@@ -36,7 +36,7 @@ def shipped():
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(net, "_BATCH_SIZE", 4)
+    monkeypatch.setattr(net, "_NEW_CROPS_A_STEP", {"cpu": 4})
     monkeypatch.setattr(net, "_CALIBRATION_BATCHES", 4)
 
 

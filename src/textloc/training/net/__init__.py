@@ -27,7 +27,7 @@ from textloc.training.net.network import TextNet
 from textloc.training.recipe import Recipe
 
 _REPORT_SECONDS, _REPORTS_PER_VALIDATION = 60, 15
-_BATCH_SIZE, _CALIBRATION_BATCHES = 24, 32
+_NEW_CROPS_A_STEP, _CALIBRATION_BATCHES = {"cpu": 24, "cuda": 48}, 32
 # Int8 may cost this much F, or two words' worth on a small validation share.
 _INT8_ALLOWANCE = 0.02
 
@@ -62,7 +62,8 @@ def train(
     threads = torch.get_num_threads()
     source = mixed_source(sets, recipe)
     network = _starting_network(recipe, source)
-    trainer = trainer_for(network, partial(make_batch, source, _BATCH_SIZE), recipe)
+    batch_size = _NEW_CROPS_A_STEP[recipe.device]
+    trainer = trainer_for(network, partial(make_batch, source, batch_size), recipe)
 
     def validate(model: bytes, loupe: Loupe | None = None) -> float:
         method = NetMethod(Network(model, threads=threads, name="the trained network"), loupe=loupe)
@@ -79,7 +80,7 @@ def train(
         loss = trainer.run(_REPORT_SECONDS).sum()
         trainer.save(checkpoint)
         progress = f"{trainer.seconds / 60:.1f} of {recipe.minutes:g} minutes"
-        progress += f", {trainer.steps * _BATCH_SIZE} crops, loss {loss:.3f}"
+        progress += f", {trainer.steps * batch_size} crops, loss {loss:.3f}"
         if math.ceil(trainer.seconds / _REPORT_SECONDS) % _REPORTS_PER_VALIDATION == 0:
             progress += f", validation F {validate(export.to_onnx(network, {})):.1%}"
         report(progress)
@@ -88,7 +89,7 @@ def train(
         "made_by": f"textloc {version('textloc')}",
         "recipe": json.dumps(asdict(recipe) | {"start": Path(recipe.start).name}),
         "photos": str(sum(map(len, sets))),
-        "crops": str(trainer.steps * _BATCH_SIZE),
+        "crops": str(trainer.steps * batch_size),
     }
     model = export.to_onnx(network, provenance)
     after = validate(model)

@@ -33,12 +33,13 @@ class Cuts(Dataset):
             sampler=range(step, sys.maxsize),
             num_workers=count if forks else 0,
             multiprocessing_context="fork" if forks else None,
-            worker_init_fn=_keep_to_one_thread,
+            worker_init_fn=lambda _: threadpool_limits(1),
             pin_memory=pinned,
         )
-        return iter(loader)
-
-
-def _keep_to_one_thread(_worker: int) -> None:
-    threadpool_limits(1)
-    cv2.setNumThreads(0)
+        # A fork inherits the locks of OpenCV's threads, but not the threads that would free them.
+        threads = cv2.getNumThreads()
+        cv2.setNumThreads(0)
+        try:
+            return iter(loader)
+        finally:
+            cv2.setNumThreads(threads)

@@ -11,8 +11,8 @@ from textloc.training.net.replay import Replay
 from textloc.training.net.trainer import Trainer
 from textloc.training.recipe import Recipe
 
-_SHOWINGS_OF_A_CROP = 8
-_REPLAY_SHARE_OF_MEMORY = 0.25
+_SHOWINGS_OF_A_CROP = 3  # At 8, crops are learnt by heart.
+_REPLAY_SHARE_OF_MEMORY = 0.5
 _REHEARSALS = 3
 
 
@@ -29,7 +29,6 @@ class GpuTrainer(Trainer):
     def __init__(self, network: TextNet, batches: Batches, recipe: Recipe) -> None:
         cutters = max(torch.get_num_threads() - 1, 1)
         super().__init__(network.requires_grad_(), batches, recipe, cutters)
-        torch.backends.cudnn.benchmark = True
 
     def _steps(self) -> Generator[Tensor]:
         batches = self._cuts.from_processes(self._cutters, self.steps, pinned=True)
@@ -49,8 +48,11 @@ class GpuTrainer(Trainer):
                 step()
         with torch.cuda.graph(recording, stream=stream, capture_error_mode="thread_local"):
             losses = step()
-        for batch in batches:
+
+        def recorded_step(batch: list[Tensor]) -> Tensor:
             replay.add(batch)
             rate.fill_(self._rate)
             recording.replay()
-            yield losses.clone()
+            return losses.clone()
+
+        return (recorded_step(batch) for batch in batches)

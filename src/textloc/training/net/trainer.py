@@ -44,7 +44,7 @@ class Trainer:
         self._holds_statistics = recipe.start != "imagenet"
         self._seconds = torch.zeros((), dtype=torch.float64)
         self._step_count = torch.zeros((), dtype=torch.int64)
-        self._losses_by_step = self._steps()
+        self._losses_by_step: Generator[Tensor] | None = None
 
     @property
     def seconds(self) -> float:
@@ -60,6 +60,8 @@ class Trainer:
         self.network.train()
         if self._holds_statistics:
             self.network.hold_statistics()
+        # Setting up takes a GPU some seconds, which are not the budget's.
+        self._losses_by_step = self._losses_by_step or self._steps()
         until = min(self.seconds + seconds, self.budget)
         losses: list[Tensor] = []
         while not losses or self.seconds < until:
