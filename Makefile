@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: demo test lint benchmark
@@ -21,7 +21,6 @@ benchmark: .venv/peers
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet "pip>=25.1"
 
 .venv/plain: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable .

@@ -130,7 +130,7 @@ def photos(data: Path, every_photo: bool) -> None:
         "`textloc read`": [[next(texts) for _ in own] for own in cutouts],
     }
     total = sum(len(cared_for(photo)) for photo in chosen)
-    rows = ([name, sum(map(words_right, chosen, read))] for name, read in ways.items())
+    rows = ([name, sum(map(words_right, chosen, read, strict=True))] for name, read in ways.items())
     table([f"{len(chosen)} photos, {total} words", "Words right"], rows)
 
 
@@ -170,7 +170,11 @@ def leaks(data: Path, every_photo: bool) -> None:
         pairs = zip(originals, results, strict=True)
         images = originals if cover == "none" else [redact(*pair, cover=cover) for pair in pairs]
         read = tesseract_alone(images, SPARSE_TEXT_MODE)
-        return [cover, sum(map(still_found, chosen, images)), sum(map(words_right, chosen, read))]
+        return [
+            cover,
+            sum(map(still_found, chosen, images, strict=True)),
+            sum(map(words_right, chosen, read, strict=True)),
+        ]
 
     total = sum(len(cared_for(photo)) for photo in chosen)
     header = [f"Cover ({len(chosen)} photos, {total} words)", "Detected", "Read by Tesseract"]

@@ -1,7 +1,5 @@
 """The one result type: words, linked into lines, in reading order."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

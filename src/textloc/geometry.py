@@ -51,7 +51,7 @@ def ribbon_edges(polygon: Points) -> tuple[Points, Points]:
 def text_height(polygon: Points) -> float:
     """The mean distance from the text's top edge to its bottom edge."""
     top, bottom = ribbon_edges(polygon)
-    return sum(map(math.dist, top.tolist(), bottom.tolist())) / len(top)
+    return sum(map(math.dist, top.tolist(), bottom.tolist(), strict=True)) / len(top)
 
 
 def reading_direction(polygon: Points) -> Points:

@@ -84,7 +84,7 @@ def open_image(source: ImageSource, page: int | None = None) -> Iterator[Image.I
                 image.seek(page)
             _check_size(image.size, name)
             yield image
-    except (TextlocError, MemoryError):
+    except TextlocError, MemoryError:
         raise
     except UnidentifiedImageError as error:
         cause = "it is empty" if _is_empty(source) else "not an image, or damaged or cut short"
@@ -195,7 +195,7 @@ def _to_8_bits(array: NDArray[Any]) -> Pixels:
 def _stretch_to_8_bits(array: NDArray[Any]) -> Pixels:
     """Deep images seldom fill their type (12 bits kept in 16), so the brightest becomes white."""
     values = np.nan_to_num(array.astype(np.float32), copy=False, posinf=0, neginf=0)
-    values -= min(values.min(), 0)
+    values -= values.min(initial=0)
     values *= 255 / (values.max() or 1)
     return values.round().astype(np.uint8)
 

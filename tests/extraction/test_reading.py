@@ -87,7 +87,7 @@ def test_tesseract_reads_shaded_light_text_without_a_process_for_each_word(monke
 def test_kannada():
     try:
         reader, font = Tesseract("kan"), ImageFont.truetype("NotoSansKannada-Regular.ttf", 60)
-    except (OSError, MissingRequirementError):
+    except OSError, MissingRequirementError:
         pytest.skip("needs Tesseract's Kannada and the font Noto Sans Kannada")
     pen = ImageDraw.Draw(image := Image.new("RGB", (400, 160), "darkgreen"))
     pen.text((30, 30), "ಕನ್ನಡ", "white", font)

@@ -48,7 +48,7 @@ class ChunkWorker:
 
 def run_on_ray(
     tasks: Iterable[Task], count: int, options: Options, address: str, most_actors: int | None
-) -> Generator[list[Record], None, None]:
+) -> Generator[list[Record]]:
     """The records of `count` tasks, in order, from the cluster at `address` or a `local` one."""
     settings = fingerprint(options)
     model = None if options.model is None else options.model.read_bytes()

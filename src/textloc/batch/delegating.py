@@ -53,9 +53,7 @@ def perform_on(worker: Worker, task: Task) -> list[Record]:
         return failure(task.name, str(error))
 
 
-def run_in_pool(
-    tasks: Iterable[Task], count: int, options: Options
-) -> Generator[list[Record], None, None]:
+def run_in_pool(tasks: Iterable[Task], count: int, options: Options) -> Generator[list[Record]]:
     """The records of `count` tasks, in order, from this machine's cores."""
     size = min(options.threads, math.ceil(count / _LEAST_PHOTOS_PER_WORKER))
     size = min(size, _MOST_WORKERS_ON_A_GPU) if options.device == "cuda" else size

@@ -35,7 +35,7 @@ def page_place(place: str, page: int | None) -> str:
     return place if page is None else f"{start.removesuffix('.jpg')}.page-{page}.jpg{query}"
 
 
-def save_picture(picture: "Image.Image", place: str, photo: str, *, overwrite: bool) -> None:
+def save_picture(picture: Image.Image, place: str, photo: str, *, overwrite: bool) -> None:
     """Write a JPEG whose comment marks it as the picture of `photo`."""
     mark = _mark(place, photo)
     with locations.writing(place):

@@ -4,11 +4,9 @@ import subprocess
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from textloc.batch.worker import Worker, python_command
-
-Result = TypeVar("Result")
 
 
 def usable_cores() -> int:
@@ -26,7 +24,7 @@ class Pool:
         for worker in workers:
             self._idle.put(worker)
 
-    def submit(self, work: Callable[..., Result], *arguments: Any) -> Future[Result]:
+    def submit[Result](self, work: Callable[..., Result], *arguments: Any) -> Future[Result]:
         """Call `work(worker, *arguments)` with the next free worker."""
 
         def with_a_worker() -> Result:

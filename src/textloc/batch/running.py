@@ -19,7 +19,7 @@ from textloc.options import PAGED_FORMATS, LabelFormat, Options, check_choice
 if TYPE_CHECKING:
     from textloc.batch.journals import Journal
 
-Results = Generator[list[Record], None, None]
+Results = Generator[list[Record]]
 # Takes each photo's records as they come, with the number of photos, and passes them on.
 Watcher = Callable[[Iterable[list[Record]], int], Iterable[list[Record]]]
 
@@ -125,9 +125,7 @@ class Batch:
         journal.delete()
         return summary
 
-    def _fill(
-        self, journal: "Journal", format: LabelFormat, resume: bool, watch: Watcher
-    ) -> Summary:
+    def _fill(self, journal: Journal, format: LabelFormat, resume: bool, watch: Watcher) -> Summary:
         with closing(journal):
             kept = journal.begin(resume=resume, overwrite=self._overwrite)
             pending, resumed, failed = self._pending(kept, journal.location)

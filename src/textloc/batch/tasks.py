@@ -1,7 +1,5 @@
 """The work on one photo. Every way of running a batch ends in `perform`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 

@@ -2,9 +2,6 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sized
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
 def printable(text: object) -> str:
@@ -23,7 +20,9 @@ def report_error(error: object) -> None:
     say(f"textloc: {error}")
 
 
-def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+def progress[Item](
+    items: Iterable[Item], description: str, total: int | None = None
+) -> Iterator[Item]:
     """Yield `items`, with a progress bar if there are several and someone is watching."""
     total = len(items) if total is None and isinstance(items, Sized) else total
     if total == 1 or not sys.stderr.isatty():

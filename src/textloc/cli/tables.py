@@ -1,7 +1,5 @@
 """Results as a table for a terminal, a row at a time so that a long batch shows as it goes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from textloc.errors import OptionError
 from textloc.evaluation.protocols import Credits, Overlaps, Score
 from textloc.labels.photo import LabelledPhoto
 from textloc.options import Level, Protocol, check_choice
-
-Key = TypeVar("Key")
 
 HEIGHT_STEPS = (0, 12, 16, 24, 32, 48, 96, math.inf)
 _CURVE_POINTS = 100
@@ -104,7 +102,7 @@ class Evaluation:
             for labels, results in zip(self.photos, found, strict=True)
         ]
 
-    def _grouped(
+    def _grouped[Key](
         self, of_label: Callable[[Word], Key], of_detection: Callable[[Region], Key]
     ) -> dict[Key, Score]:
         groups: dict[Key, Credits] = defaultdict(lambda: Credits([], []))

@@ -37,7 +37,7 @@ class Score:
     detected: int = 0
 
     @classmethod
-    def of(cls, truth: Iterable[float], found: Iterable[float]) -> "Score":
+    def of(cls, truth: Iterable[float], found: Iterable[float]) -> Score:
         """The totals of labels' and detections' credits, passing over those that are NaN."""
         truth, found = ([c for c in side if not math.isnan(c)] for side in (truth, found))
         return cls(math.fsum(truth), math.fsum(found), len(truth), len(found))
@@ -58,7 +58,7 @@ class Score:
         total = self.precision + self.recall
         return 2 * self.precision * self.recall / total if total else 0.0
 
-    def __add__(self, other: "Score") -> "Score":
+    def __add__(self, other: Score) -> Score:
         return Score(
             self.recall_credit + other.recall_credit,
             self.precision_credit + other.precision_credit,

@@ -33,6 +33,11 @@ _FAINTEST_ALPHA = 32  # Fainter ink escapes the detector, but not a contrast sli
 _USUAL_MILLISECONDS = 100
 
 
+class _TiffPages(TiffImagePlugin.AppendingTiffWriter):
+    def __del__(self) -> None:
+        """Python would close it a second time, at which Pillow prints a traceback."""
+
+
 class _Page(NamedTuple):
     pixels: Pixels
     info: dict[Any, Any]
@@ -70,7 +75,7 @@ def redact_photo(
         if count > 1 and format != "TIFF":
             frames = _animation(source, count)
             results = [detector(frame.pixels) for frame in frames]
-            first, *others = map(hidden, frames, _with_neighbours(results))
+            first, *others = map(hidden, frames, _with_neighbours(results), strict=True)
             timing = [frame.info.get("duration") or _USUAL_MILLISECONDS for frame in frames]
             loop = {"loop": frames[0].info["loop"]} if "loop" in frames[0].info else {}
             first.save(
@@ -83,16 +88,12 @@ def redact_photo(
                 **_SETTINGS[format],
             )
             return sum(map(len, results))
-        with (
-            TiffImagePlugin.AppendingTiffWriter(scratch, new=True)
-            if format == "TIFF"
-            else scratch.open("w+b") as file
-        ):
+        with _TiffPages(scratch, new=True) if format == "TIFF" else scratch.open("w+b") as file:
             for page in _pages(source):
                 words += len(found := detector(page.pixels))
                 resolution = {"dpi": page.info["dpi"]} if "dpi" in page.info else {}
                 hidden(page, found).save(file, format, **resolution, **_SETTINGS[format])
-                if isinstance(file, TiffImagePlugin.AppendingTiffWriter):
+                if isinstance(file, _TiffPages):
                     file.newFrame()
     return words
 

@@ -9,13 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from xml.etree import ElementTree
 
 from textloc.errors import LabelError
 from textloc.files import StrPath
-
-Item = TypeVar("Item")
 
 LABEL_SUFFIXES = (".txt", ".gt", ".xml", ".json", ".jsonl", ".ndjson")
 MAX_BYTES = 2 * 10**9
@@ -57,7 +55,7 @@ class Document:
             if row := line.decode().lstrip("\ufeff").strip():
                 yield row
 
-    def each(self, items: Iterable[Item], noun: str) -> Iterator[Item]:
+    def each[Item](self, items: Iterable[Item], noun: str) -> Iterator[Item]:
         """Yield `items`, keeping count for `where`."""
         outer = self.position
         for number, item in enumerate(items, 1):

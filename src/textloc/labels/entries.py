@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from textloc.labels.documents import Document
 from textloc.labels.frames import Size
 from textloc.labels.locating import name_key
 from textloc.options import Frame
-
-AnyRegion = TypeVar("AnyRegion", bound=Region)
 
 DONT_CARE = "###"
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
@@ -52,7 +50,7 @@ class Entry:
     @classmethod
     def at(
         cls, document: Document, names: Iterable[str], words: Sequence[Word], **rest: Any
-    ) -> "Entry":
+    ) -> Entry:
         """The entry for the place that `document` has reached."""
         portable = tuple(name.replace("\\", "/") for name in names)
         if not all(portable) or "\0" in "".join(portable):
@@ -69,7 +67,7 @@ def make_word(
     return clockwise(Word(points, score, text, str(script) if script else None, ignore))
 
 
-def clockwise(region: AnyRegion) -> AnyRegion:
+def clockwise[AnyRegion: Region](region: AnyRegion) -> AnyRegion:
     """The region with its outline running clockwise, whichever way round it was drawn."""
     # On so few points, and a million words, plain Python is several times quicker than NumPy.
     points = region.polygon.tolist()
@@ -87,7 +85,7 @@ def clockwise(region: AnyRegion) -> AnyRegion:
     return replace(region, polygon=max(starts, key=lambda ring: reading_direction(ring)[0]))
 
 
-def moved(region: AnyRegion, move: Callable[[Points], Points]) -> AnyRegion:
+def moved[AnyRegion: Region](region: AnyRegion, move: Callable[[Points], Points]) -> AnyRegion:
     """The region with `move` applied to its outline, still clockwise."""
     return clockwise(replace(region, polygon=move(region.polygon)))
 

@@ -5,13 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Generic, TypeVar
 from unicodedata import normalize
 
 from textloc.errors import LabelError
 from textloc.photos import IMAGE_SUFFIXES
-
-Item = TypeVar("Item")
 
 
 def image_suffix(name: str) -> str:
@@ -26,7 +23,7 @@ def name_key(name: str) -> tuple[str, ...]:
     return tuple(normalize("NFC", stem).casefold().split("/"))
 
 
-class NameIndex(Generic[Item]):
+class NameIndex[Item]:
     """Looks items up by the end of their path: the file's stem, and as many folders as agree."""
 
     def __init__(self, named: Iterable[tuple[str, Item]]) -> None:

@@ -1,7 +1,5 @@
 """A photo with its labels, and holding some photos out for validation."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass

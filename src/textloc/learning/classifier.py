@@ -60,7 +60,7 @@ class Classifier:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "Classifier":
+    def from_arrays(cls, arrays: Mapping[str, NDArray]) -> Classifier:
         """The inverse of `to_arrays`. Raises KeyError or ValueError if they do not fit together."""
         layer = None
         if "activation" in arrays:

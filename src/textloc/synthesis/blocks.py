@@ -26,7 +26,7 @@ class Stamp(NamedTuple):
     ink: Pixels
     box: Box
 
-    def moved(self, dx: float, dy: float) -> "Stamp":
+    def moved(self, dx: float, dy: float) -> Stamp:
         """The same bitmap, `dx` to the right and `dy` lower."""
         return Stamp(self.ink, _moved(self.box, dx, dy))
 
@@ -40,7 +40,7 @@ class SetWord(NamedTuple):
     stamps: list[Stamp]
     stacked: bool = False
 
-    def moved(self, dx: float, dy: float) -> "SetWord":
+    def moved(self, dx: float, dy: float) -> SetWord:
         """The same word, `dx` to the right and `dy` lower."""
         stamps = [stamp.moved(dx, dy) for stamp in self.stamps]
         return SetWord(self.text, self.script, _moved(self.box, dx, dy), stamps, self.stacked)
@@ -87,7 +87,7 @@ class Pen:
     tracking: float = 0.0
 
     @classmethod
-    def random(cls, rng: Random, lettering: Lettering, height: float, tracking: float = 0) -> "Pen":
+    def random(cls, rng: Random, lettering: Lettering, height: float, tracking: float = 0) -> Pen:
         """A pen whose words are about `height` high, of random width and spacing."""
         script = lettering.script
         stretch = 1.0 if rng.random() < 0.5 else log_uniform(rng, 0.62, 1.25)

@@ -3,9 +3,6 @@
 import math
 from collections.abc import Mapping
 from random import Random
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
 def stream(*key: object) -> Random:
@@ -18,7 +15,7 @@ def log_uniform(rng: Random, low: float, high: float) -> float:
     return low * math.exp(rng.random() * math.log(high / low))
 
 
-def weighted(rng: Random, weights: Mapping[Item, float]) -> Item:
+def weighted[Item](rng: Random, weights: Mapping[Item, float]) -> Item:
     """One of the keys, as often as its weight says."""
     return rng.choices(list(weights), list(weights.values()))[0]
 

@@ -162,7 +162,9 @@ def _trials(
         judge = _fit(list(compress(views, folds != fold)), groups, seed)
         for index in np.flatnonzero(folds == fold).tolist():
             if plain := views[index][0]:
-                found[index] = [*map(Word, plain.polygons, judge(plain.features).tolist())]
+                found[index] = [
+                    *map(Word, plain.polygons, judge(plain.features).tolist(), strict=True)
+                ]
     for threshold in _THRESHOLDS:
         kept = [[word for word in words if word.score >= threshold] for words in found]
         yield score(truth, kept, "iou"), groups, threshold

@@ -46,7 +46,7 @@ class Likeness(NamedTuple):
             slack = min(slack, slack / 2 + 4 * noise)
         return self.overall > least and 1 - self.worst < slack + 2.5 * noise
 
-    def warrants_leaving(self, staying: "Likeness") -> bool:
+    def warrants_leaving(self, staying: Likeness) -> bool:
         """Whether text at rest has really moved: its successor, too, fits better once shifted."""
         return self.overall > max(_BAR_TO_LEAVE, (1 + staying.overall) / 2)
 

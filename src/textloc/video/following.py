@@ -76,7 +76,7 @@ class Pin:
         """Corners of its letters, where they are now."""
         return posed(self.appearance.landmarks, self.pose).astype(np.float32)
 
-    def rests_with(self, other: "Pin") -> bool:
+    def rests_with(self, other: Pin) -> bool:
         """Whether both stay put, in the same place."""
         apart = math.dist(self.polygon.mean(axis=0), other.polygon.mean(axis=0))
         return self.at_rest and other.at_rest and apart < self.appearance.height
@@ -174,9 +174,7 @@ class Follower:
         if self.pin.resting == 0:
             rested = Position(max(last.time, self._seen), last.polygon)
             gap = [between(rested, position, t) for t in skipped if rested.time < t < now.time]
-            self.course.extend(
-                position, (position.polygon.mean(0) - last.polygon.mean(0)) @ [1, 1j]
-            )
+            self.course.extend(position, complex(*position.polygon.mean(0) - last.polygon.mean(0)))
             self.course.positions[-1:-1] = gap
         elif now.end - last.time > _RESTING_STEP:
             self.course.extend(position, 0j)
@@ -212,7 +210,7 @@ class Follower:
         if pin.pose is not UNMOVED:
             self.pin.resting = 0
 
-    def continue_from(self, former: "Follower", times: Iterable[float]) -> None:
+    def continue_from(self, former: Follower, times: Iterable[float]) -> None:
         """Take over the track of the same text, lost earlier, and fill in the `times` between."""
         last = former.course.positions[-1]
         later = [position for position in self.course.positions if position.time > last.time]

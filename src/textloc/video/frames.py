@@ -1,7 +1,5 @@
 """Reading a video as upright frames, timed by its container."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass

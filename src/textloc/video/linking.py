@@ -40,7 +40,7 @@ class _Shape(NamedTuple):
     height: float
 
     @classmethod
-    def of(cls, polygon: Points) -> "_Shape":
+    def of(cls, polygon: Points) -> _Shape:
         middle = np.mean(geometry.ribbon_edges(polygon), axis=0) @ [1, 1j]
         direction = np.exp(1j * np.angle(middle[-1] - middle[0]))
         length, height = np.abs(np.diff(middle)).sum(), geometry.text_height(polygon)

@@ -1,7 +1,5 @@
 """Carrying a video's sound into its copy: untouched where the format allows, and on its clock."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, cast

@@ -24,7 +24,7 @@ class View:
         self.height, self.width = grey.shape
         self.planes = [Plane(grey, 1), *(Plane(colour, 0.5) for colour in colours)]
 
-    def differs(self, other: "View", by: int) -> bool:
+    def differs(self, other: View, by: int) -> bool:
         """Whether any plane does."""
         return any(map(Plane.differs, self.planes, other.planes, repeat(by)))
 
@@ -35,7 +35,7 @@ class Plane:
     def __init__(self, pixels: Pixels, scale: float) -> None:
         self._levels, self._scale = [pixels], scale
 
-    def differs(self, other: "Plane", by: int) -> bool:
+    def differs(self, other: Plane, by: int) -> bool:
         """Whether any small patch of the two is more than `by` levels apart."""
         level = self._level_within(_CHANGE_SIDE)
         apart = cv2.absdiff(self._halved(level), other._halved(level))
@@ -50,7 +50,7 @@ class Plane:
         )
 
     def flow(
-        self, other: "Plane", places: Places, guesses: Places
+        self, other: Plane, places: Places, guesses: Places
     ) -> tuple[Places, NDArray[np.bool_]]:
         """Where each of `(n, 2)` places went in the other plane, and whether it was found."""
         level = self._level_within(_FLOW_SIDE)

@@ -1,7 +1,5 @@
 """Writing a video with new pictures, and with its timing and sound as they were."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction

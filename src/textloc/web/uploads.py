@@ -48,7 +48,7 @@ async def received(request: Request) -> AsyncIterator[tuple[str, str]]:
             try:
                 async with asyncio.timeout(TOTAL_SECONDS):
                     name = await (_from_form if is_form else _from_body)(_limited(request), file)
-            except (TimeoutError, ClientDisconnect):
+            except TimeoutError, ClientDisconnect:
                 raise HTTPException(408, "the upload stalled") from None
             check_size(file.tell(), allowance=0)
         yield name or "upload", path

@@ -114,20 +114,20 @@ def _check_output(output: str | None, format: Format, resume: bool) -> None:
         raise BadParameter("it needs the --output to continue", param_hint="--resume")
 
 
-def _watch(results: Iterable[list["Record"]], total: int) -> Iterator[list["Record"]]:
+def _watch(results: Iterable[list[Record]], total: int) -> Iterator[list[Record]]:
     for records in progress(results, "Detecting", total):
         if "error" in records[0]:
             report_error(records[0]["error"])
         yield records
 
 
-def _print(batch: "Batch", format: Format, pipe: TextIO | None) -> int:
+def _print(batch: Batch, format: Format, pipe: TextIO | None) -> int:
     """Print the results, and count the photos that failed."""
     from textloc.batch.records import json_lines
 
     failed = 0
 
-    def records() -> Iterator["Record"]:
+    def records() -> Iterator[Record]:
         nonlocal failed
         for photo in _watch(results, len(batch)):
             failed += "error" in photo[0]
@@ -149,7 +149,7 @@ def _print(batch: "Batch", format: Format, pipe: TextIO | None) -> int:
     return failed
 
 
-def _save(batch: "Batch", output: str, format: LabelFormat, resume: bool) -> int:
+def _save(batch: Batch, output: str, format: LabelFormat, resume: bool) -> int:
     """Write the results, and count the photos that failed."""
     try:
         photos, resumed, failed = batch.save(output, format, resume=resume, watch=_watch)

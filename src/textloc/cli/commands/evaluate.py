@@ -106,7 +106,7 @@ def command(
         say(f"Wrote {report}")
 
 
-def _print_table(evaluations: Sequence["Evaluation"]) -> None:
+def _print_table(evaluations: Sequence[Evaluation]) -> None:
     first = evaluations[0]
     print(f"{len(first.photos)} photos, {first.score.labelled} {first.level}, {first.protocol}")
     print(f"{'precision':>9} {'recall':>7} {'F':>7} {'detected':>9}")

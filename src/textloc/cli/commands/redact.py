@@ -79,5 +79,5 @@ def command(
     raise Exit(1 if failed else 0)
 
 
-def _watch(opened: "Video") -> Iterator["Frame"]:
+def _watch(opened: Video) -> Iterator[Frame]:
     return progress(opened, "Redacting", opened.frame_count)

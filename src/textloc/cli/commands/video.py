@@ -122,7 +122,7 @@ def _check_outputs(
         refuse_existing(outputs)
 
 
-def _save_crop(track: "Track", folder: Path | None) -> dict[str, str]:
+def _save_crop(track: Track, folder: Path | None) -> dict[str, str]:
     from textloc.extraction import crop
     from textloc.extraction.saving import save_png
 
@@ -135,5 +135,5 @@ def _save_crop(track: "Track", folder: Path | None) -> dict[str, str]:
     return {"crop": path.as_posix()}
 
 
-def _watch(description: str) -> "Watch":
+def _watch(description: str) -> Watch:
     return lambda video: progress(video, description, video.frame_count)

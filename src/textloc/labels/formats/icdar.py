@@ -1,7 +1,5 @@
 """The Robust Reading Competition's text files, one for each photo: ICDAR 2013, 2015 and MLT."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -42,11 +42,11 @@ class Characters:
     def __len__(self) -> int:
         return len(self.boxes)
 
-    def __getitem__(self, selection: NDArray[np.bool_] | NDArray[np.intp]) -> "Characters":
+    def __getitem__(self, selection: NDArray[np.bool_] | NDArray[np.intp]) -> Characters:
         return Characters(*(getattr(self, field.name)[selection] for field in fields(self)))
 
     @classmethod
-    def join(cls, parts: Sequence["Characters"]) -> "Characters":
+    def join(cls, parts: Sequence[Characters]) -> Characters:
         """The rows of all the parts, in order."""
         names = [field.name for field in fields(cls)]
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
@@ -59,7 +59,7 @@ class Characters:
     def heights(self) -> Floats:
         return self.boxes[:, 3] - self.boxes[:, 1]
 
-    def with_features(self, extra: Floats) -> "Characters":
+    def with_features(self, extra: Floats) -> Characters:
         """The same characters, with more columns of features."""
         return replace(self, features=np.hstack([self.features, extra], dtype=self.features.dtype))
 

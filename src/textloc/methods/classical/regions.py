@@ -31,12 +31,12 @@ class Regions:
     def __len__(self) -> int:
         return len(self.masks)
 
-    def __getitem__(self, selection: NDArray[np.bool_] | NDArray[np.intp]) -> "Regions":
+    def __getitem__(self, selection: NDArray[np.bool_] | NDArray[np.intp]) -> Regions:
         chosen = np.arange(len(self))[selection]
         return Regions(self.boxes[chosen], [self.masks[i] for i in chosen], self.support[chosen])
 
     @classmethod
-    def join(cls, parts: Sequence["Regions"]) -> "Regions":
+    def join(cls, parts: Sequence[Regions]) -> Regions:
         """The regions of all the parts, in order."""
         boxes, support = np.vstack([p.boxes for p in parts]), np.hstack([p.support for p in parts])
         return cls(boxes, [mask for part in parts for mask in part.masks], support)

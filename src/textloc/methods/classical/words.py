@@ -34,7 +34,7 @@ class Words:
     @classmethod
     def of(
         cls, letters: Characters, members: list[Indices], slopes: Floats, scores: Floats
-    ) -> "Words":
+    ) -> Words:
         """The words that these runs of letters make."""
         runs = Runs(members, letters.widths)
         boxes, tops, bottoms = level_boxes(letters, runs, slopes)
@@ -49,7 +49,7 @@ class Words:
         """`(n, 4, 2)` corners, clockwise from the top left."""
         return sheared_corners(self.boxes, self.slopes)
 
-    def padded(self, share: float) -> "Words":
+    def padded(self, share: float) -> Words:
         """With room of `share` of the letters' height on every side; small words get more."""
         room = np.outer(share * (self.heights + 10), [-1, -1, 1, 1])
         return replace(self, boxes=self.boxes + room)
@@ -59,7 +59,7 @@ class Words:
         run = (boxes[:, 0] + boxes[:, 2] - self.boxes[owners, 0] - self.boxes[owners, 2]) / 2
         return boxes - np.outer(self.slopes[owners] * run, [0, 1, 0, 1])
 
-    def grown_over(self, boxes: Floats, owners: Indices) -> "Words":
+    def grown_over(self, boxes: Floats, owners: Indices) -> Words:
         """The words, with each of the upright `boxes` taken into its owner."""
         grown, level = self.boxes.astype(float), self.level(boxes, owners)
         np.minimum.at(grown[:, :2], owners, level[:, :2])

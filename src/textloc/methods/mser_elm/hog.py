@@ -45,4 +45,4 @@ def _block_weights(length: int, cell: int) -> NDArray[np.float32]:
 
 
 def _unit_blocks(blocks: NDArray[np.float32]) -> NDArray[np.float32]:
-    return blocks / np.sqrt(np.square(blocks).sum(axis=(2, 4, 5), keepdims=True) + 1e-6)
+    return np.divide(blocks, np.sqrt(np.square(blocks).sum(axis=(2, 4, 5), keepdims=True) + 1e-6))

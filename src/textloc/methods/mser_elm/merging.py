@@ -23,7 +23,7 @@ def merge_boxes(boxes: Floats) -> Floats:
     # Shrunk a hair, since boxes that only touch do not overlap.
     shapes = shapely.box(*(boxes + np.array([1, 1, -1, -1]) * 1e-6).T)
     groups = linked_groups(len(boxes), shapely.STRtree(shapes).query(shapes).T)
-    merged = np.tile([np.inf, np.inf, -np.inf, -np.inf], (groups.max(initial=-1) + 1, 1))
+    merged = np.tile([np.inf, np.inf, -np.inf, -np.inf], (int(groups.max(initial=-1)) + 1, 1))
     np.minimum.at(merged[:, :2], groups, boxes[:, :2])
     np.maximum.at(merged[:, 2:], groups, boxes[:, 2:])
     return merged

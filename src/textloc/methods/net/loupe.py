@@ -47,7 +47,7 @@ class Loupe(NamedTuple):
     check: Classifier
 
     @classmethod
-    def shipped(cls, threads: int = 1, device: Device = "cpu") -> "Loupe":
+    def shipped(cls, threads: int = 1, device: Device = "cpu") -> Loupe:
         check = read_model(SHIPPED_LOUPE_CHECK, LOUPE_CHECK_KIND).classifiers["check"]
         return cls(Network(SHIPPED_LOUPE, threads=threads, device=device), check)
 
@@ -124,15 +124,16 @@ def _sighting(
     return bounding_box(subject.quad), 1 / abs(strip.step), kept
 
 
-def _profile(midline: NDArray[np.float32], start: float, end: float) -> list[float]:
+def _profile(midline: NDArray[np.float32], start: float, end: float) -> Floats:
     """How much core the loupe sees along a word, leaving out the ends, where there is none."""
     inset = min(WORD_HEIGHT / 4, (end - start) / 2)
     logits = midline[int(start + inset) // CORE_STRIDE : int(end - inset) // CORE_STRIDE + 1]
-    return [logits.mean(), logits.max(), logits.min(), np.mean(1 / (1 + np.exp(-logits)))]
+    share = np.mean(1 / (1 + np.exp(-logits)))
+    return np.array([logits.mean(), logits.max(), logits.min(), share], np.float64)
 
 
 def _with_evidence(
-    field: Field, scores: Floats, subjects: Sequence[int], profiles: Sequence[Sequence[float]]
+    field: Field, scores: Floats, subjects: Sequence[int], profiles: Sequence[Floats]
 ) -> Review:
     count, first, second = len(field.candidates), field.first, field.second
     is_new = np.arange(count) >= len(scores)

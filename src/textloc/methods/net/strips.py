@@ -23,7 +23,7 @@ class Strip(NamedTuple):
     length: float  # of its text, in the strip's pixels
 
     @classmethod
-    def along(cls, quad: Points) -> "Strip":
+    def along(cls, quad: Points) -> Strip:
         corners = (quad @ [1, 1j]).tolist()
         run = (corners[1] + corners[2] - corners[0] - corners[3]) / 2 or 1
         unit = max(text_height(quad), _LEAST_TEXT_HEIGHT) / WORD_HEIGHT
@@ -45,7 +45,7 @@ class Strip(NamedTuple):
         moved = (points @ [1, 1j] - complex(self.width, HEIGHT) / 2) * self.step + self.centre
         return moved.view(np.float64).reshape(-1, 2)
 
-    def reaching(self, points: Points) -> "Strip":
+    def reaching(self, points: Points) -> Strip:
         """This strip, from the first of the `points` along it to the last."""
         places = self.places(points)
         first, last = places.min(), places.max()

@@ -34,7 +34,7 @@ class Points:
     def __len__(self) -> int:
         return len(self.scales)
 
-    def __getitem__(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Points":
+    def __getitem__(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> Points:
         centres, scales = self.centres[chosen], self.scales[chosen]
         return Points(centres, scales, self.strengths[chosen], self.dark[chosen])
 

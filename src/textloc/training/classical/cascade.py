@@ -63,7 +63,7 @@ class Sample:
     @classmethod
     def of(
         cls, photo: LabelledPhoto, image: Pixels, working: Pixels, candidates: Characters
-    ) -> "Sample":
+    ) -> Sample:
         compact = replace(candidates, features=candidates.features.astype(np.float16))
         return cls(photo, Truth.of(photo.words, working, scale_between(image, working)), compact)
 

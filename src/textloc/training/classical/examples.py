@@ -62,7 +62,7 @@ class Examples(NamedTuple):
         parts: Iterable[tuple[Floats, Floats]],
         random: np.random.Generator,
         most: tuple[int, int] = (10**9, 10**9),
-    ) -> "Examples":
+    ) -> Examples:
         """From each photo's features and targets, at `most` so many negatives and positives.
 
         A target of NaN is passed over. The limits keep crowded photos from drowning the others.
@@ -75,12 +75,12 @@ class Examples(NamedTuple):
                 labels.append(np.full(len(chosen), bool(label)))
         return cls(np.concatenate(features), np.concatenate(labels))
 
-    def thinned(self, most: int, random: np.random.Generator) -> "Examples":
+    def thinned(self, most: int, random: np.random.Generator) -> Examples:
         """At `most` so many of the rows."""
         rows = np.sort(random.permutation(len(self.labels))[:most])
         return Examples(self.features[rows], self.labels[rows])
 
-    def require_text(self, what: str) -> "Examples":
+    def require_text(self, what: str) -> Examples:
         """These examples, or an error if none of them is text."""
         if not self.labels.any():
             raise ModelError(
@@ -88,7 +88,7 @@ class Examples(NamedTuple):
             )
         return self
 
-    def require_both(self, what: str) -> "Examples":
+    def require_both(self, what: str) -> Examples:
         """These examples, or an error if they are all of one class."""
         if self.require_text(what).labels.all():
             raise ModelError(

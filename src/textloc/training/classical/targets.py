@@ -37,7 +37,7 @@ class Truth:
     contrasts: Floats
 
     @classmethod
-    def of(cls, words: Sequence[Word], image: Pixels, scale: Floats) -> "Truth":
+    def of(cls, words: Sequence[Word], image: Pixels, scale: Floats) -> Truth:
         """The truth for an `image` that is the labelled photo resized by the `(x, y)` `scale`."""
         polygons = [word.polygon * scale for word in words]
         shapes = geometry.shapes(polygons)

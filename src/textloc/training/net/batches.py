@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +23,6 @@ _SCENE_SIZE = (384, 384)
 _MOSAIC_SHARE, _MOSAIC_HEIGHTS, _WHOLE_HEIGHTS = 0.4, (7.0, 36.0), (9.0, 130.0)
 
 Source = Callable[[Random], Photo]
-_Drawn = TypeVar("_Drawn")
 
 
 class LabelledSource:
@@ -67,9 +65,9 @@ def mixed_source(sets: Sequence[Sequence[LabelledPhoto]], recipe: Recipe) -> Sou
     return source
 
 
-def mixed(
-    usual: Callable[[Random], _Drawn], other: Callable[[Random], _Drawn], share: float
-) -> Callable[[Random], _Drawn]:
+def mixed[Drawn](
+    usual: Callable[[Random], Drawn], other: Callable[[Random], Drawn], share: float
+) -> Callable[[Random], Drawn]:
     """Draws that `share` from the `other` source."""
     return lambda random: (other if random.random() < share else usual)(random)
 

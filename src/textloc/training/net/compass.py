@@ -71,7 +71,7 @@ def _network() -> nn.Module:
         nn.ReLU(),
         nn.Conv2d(64, 1, 1),
     )
-    return layers.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return layers.to(memory_format=torch.channels_last)
 
 
 def _level_words(photos: Sequence[LabelledPhoto]) -> Iterator[tuple[Pixels, Sequence[Word]]]:

@@ -33,7 +33,7 @@ class Spot(NamedTuple):
     strip: Strip
 
     @classmethod
-    def at(cls, quad: geometry.Points, photo: Photo) -> "Spot":
+    def at(cls, quad: geometry.Points, photo: Photo) -> Spot:
         return cls(photo, Strip.along(quad * photo.scale))
 
     def focused(self) -> Photo:

@@ -22,7 +22,7 @@ class Outlines:
     heading_known: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, words: Sequence[Word], *, exact: bool = False) -> "Outlines":
+    def of(cls, words: Sequence[Word], *, exact: bool = False) -> Outlines:
         """`exact` labels start at the text's own top left; people's often start at the photo's."""
         quads, flags = [], []
         for word in words:
@@ -42,11 +42,11 @@ class Outlines:
         area = along[:, 0] * down[:, 1] - along[:, 1] * down[:, 0]
         return np.abs(area) / np.maximum(np.hypot(*along.T), 1e-6)
 
-    def moved(self, matrix: NDArray[np.float64]) -> "Outlines":
+    def moved(self, matrix: NDArray[np.float64]) -> Outlines:
         """After a 2x3 affine map."""
         return replace(self, quads=self.quads @ matrix[:, :2].T + matrix[:, 2])
 
-    def __getitem__(self, rows: NDArray[np.bool_]) -> "Outlines":
+    def __getitem__(self, rows: NDArray[np.bool_]) -> Outlines:
         return Outlines(*(column[rows] for column in vars(self).values()))
 
 

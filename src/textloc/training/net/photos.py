@@ -32,7 +32,7 @@ class Photo:
     focus: Strip | None = None
 
     @classmethod
-    def of(cls, pixels: Pixels, outlines: Outlines) -> "Photo":
+    def of(cls, pixels: Pixels, outlines: Outlines) -> Photo:
         scale = 1.0
         while max(pixels.shape) > _LONGEST_KEPT_SIDE and min(pixels.shape[:2]) >= 96:
             pixels, scale = halved(pixels), scale / 2
@@ -47,7 +47,7 @@ class PhotoCache:
         self._room = _CACHE_BYTES
 
     @classmethod
-    def of(cls, sets: Sequence[Sequence[LabelledPhoto]]) -> "PhotoCache":
+    def of(cls, sets: Sequence[Sequence[LabelledPhoto]]) -> PhotoCache:
         """Already filled, so that forked processes share it and do not each fill their own."""
         cache = cls()
 
