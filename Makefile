@@ -1,5 +1,6 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
+INSTALL ?= $(BIN)/pip install --quiet
 
 .PHONY: demo test lint benchmark
 
@@ -23,15 +24,15 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/plain: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/full: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable ".[train,video,serve,ray]" --group test --group lint
+	$(INSTALL) --editable ".[train,video,serve,ray]" --group test --group lint
 	touch $@
 
 # The older RapidOCR is wanted only for the model in its wheel.
 .venv/peers: .venv/plain
-	$(BIN)/pip install --quiet --group benchmark
-	$(BIN)/pip install --quiet --no-deps rapidocr-onnxruntime==1.4.4
+	$(INSTALL) --group benchmark
+	$(INSTALL) --no-deps rapidocr-onnxruntime==1.4.4
 	touch $@

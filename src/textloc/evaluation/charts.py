@@ -96,7 +96,7 @@ def _backdrop(photo: LabelledPhoto, points: Points) -> tuple[View, str]:
 
 def _view_around(points: Points, size: ArrayLike) -> View:
     """Closer in where the text is small, keeping the photo's shape."""
-    whole, low, high = np.ceil(size), points.min(axis=0), points.max(axis=0)
+    whole, low, high = np.ceil(np.asarray(size)), points.min(axis=0), points.max(axis=0)
     extent = np.ceil(whole * np.clip(1.2 * ((high - low) / whole).max(), _CLOSEST_VIEW, 1))
     start = np.clip((low + high - extent) / 2, 0, whole - extent)
     x, y, width, height = map(int, (*start, *extent))

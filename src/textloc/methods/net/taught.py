@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from textloc.detections import Word
 from textloc.errors import ModelError
@@ -33,7 +34,7 @@ class Judge:
     groups: Sequence[str]
     min_score: float
 
-    def __call__(self, features: Mapping[str, Floats]) -> Floats:
+    def __call__(self, features: Mapping[str, Floats]) -> NDArray[np.floating]:
         return self.classifier.probability(np.hstack([features[name] for name in self.groups]))
 
 

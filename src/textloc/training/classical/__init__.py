@@ -84,10 +84,10 @@ def _fair_sample(
     """At `most` so many photos. Folders give one each in turn, so a small set is kept whole."""
     taken: Counter[Path] = Counter()
     turns = np.zeros(len(photos))
-    for index in random.permutation(len(photos)):
+    for index in random.permutation(len(photos)).tolist():
         folder = photos[index].image.parent
         turns[index], taken[folder] = taken[folder], taken[folder] + 1
-    return [photos[index] for index in np.sort(np.argsort(turns, kind="stable")[:most])]
+    return [photos[index] for index in np.sort(np.argsort(turns, kind="stable")[:most]).tolist()]
 
 
 def _set_name(photo: LabelledPhoto) -> str:

@@ -64,7 +64,7 @@ def _view(
     else:
         degrees = random.choice((90, 90, 90, -90, -90, -90, 180)) + random.gauss(0, 8)
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    stretch = [[math.exp(random.gauss(0, 0.15)), random.gauss(0, 0.05)], [0, 1]]
+    stretch = np.array([[math.exp(random.gauss(0, 0.15)), random.gauss(0, 0.05)], [0, 1]])
     linear = scale * np.array([[cos, -sin], [sin, cos]]) @ stretch
     return np.column_stack([linear, side / 2 - linear @ centre])
 

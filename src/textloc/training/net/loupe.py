@@ -94,7 +94,7 @@ def _sample(spot: Spot, width: int, random: Random) -> list[NDArray]:
     change = cmath.exp(complex(random.gauss(0, 0.2), random.gauss(0, 0.08)))
     matrix = strips.Strip(centre + stray * step, step * change, length).matrix(width)
     middle = np.array([[0, 0, width / 2], [0, 0, strips.HEIGHT / 2]])
-    stretch = [[np.exp(random.gauss(0, 0.2)), random.gauss(0, 0.11)], [0, 1]]
+    stretch = np.array([[np.exp(random.gauss(0, 0.2)), random.gauss(0, 0.11)], [0, 1]])
     matrix, size = stretch @ (matrix - middle) + middle, (width, strips.HEIGHT)
 
     targets = draw_targets(spot.photo.outlines.moved(matrix), size)
