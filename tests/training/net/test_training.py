@@ -117,10 +117,10 @@ def test_the_shipped_int8_network_is_the_shipped_float_weights(shipped):
 
 
 def test_shortcuts_leave_the_int8_maps_as_they_are(shipped, monkeypatch):
-    pixels, model = np.asarray(two_lines().image), export.to_onnx(shipped, {})
-    quick = export.to_int8(model, [pixels])
+    pixels = np.asarray(two_lines().image)
+    quick = export.to_int8(shipped, {}, [pixels])
     monkeypatch.setattr(shortcuts, "take_all", lambda graph: None)
-    plain = export.to_int8(model, [pixels])
+    plain = export.to_int8(shipped, {}, [pixels])
     assert b"Tile" in quick and b"Tile" not in plain
     for ours, theirs in zip(Network(quick)(pixels), Network(plain)(pixels), strict=True):
         assert np.array_equal(ours, theirs)

@@ -94,7 +94,7 @@ def train(
     model = export.to_onnx(network, provenance)
     after = validate(model)
     report(f"validation F (IoU): {before:.1%} before training, {after:.1%} after")
-    compact = export.to_int8(model, _calibration_crops(source))
+    compact = export.to_int8(network, provenance, _calibration_crops(source))
     compact_score = validate(compact)
     word_count = sum(not word.ignore for photo in validation for word in photo.words)
     accurate = after - compact_score <= max(_INT8_ALLOWANCE, 2 / max(word_count, 1))

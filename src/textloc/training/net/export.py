@@ -1,11 +1,10 @@
 """From the trained network to the ONNX file that detection loads."""
 
-import copy
 import io
 import logging
 import tempfile
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,8 @@ from torch import Tensor, nn
 from textloc.images import Pixels
 from textloc.methods.net.runtime import FORMAT_KEY, FORMAT_VERSION, network_input
 from textloc.training.net import shortcuts
-from textloc.training.net.network import ConvNorm, TextNet
+from textloc.training.net.network import TextNet
+from textloc.training.net.rounding import rounded
 
 _OUTPUTS = ["core", "shape", "features"]
 
@@ -27,10 +27,7 @@ class _Deployed(nn.Module):
 
     def __init__(self, network: TextNet) -> None:
         super().__init__()
-        self.network = copy.deepcopy(network).cpu().eval()
-        for layer in list(self.network.modules()):
-            if isinstance(layer, ConvNorm):
-                layer.fold()
+        self.network = network.folded()
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         outputs = self.network(image.permute(0, 3, 1, 2).float())
@@ -72,8 +69,10 @@ class _Calibration(quantization.CalibrationDataReader):
         return next(self._inputs, None)
 
 
-def to_int8(model: bytes, crops: Iterable[Pixels]) -> bytes:
-    """Quantise a float network, taking each layer's range from `crops`."""
+def to_int8(network: TextNet, provenance: Mapping[str, str], crops: Sequence[Pixels]) -> bytes:
+    """The quantised network, with each layer's range taken from `crops`, which are of one size."""
+    # Rounding holds all its crops' activations at once, and gains nothing from more.
+    model = to_onnx(rounded(network, [network_input(crop) for crop in crops[::4]]), provenance)
     as_it_is = {"scale": np.array(1, np.float32), "zero_point": np.array(0, np.uint8)}
     # The quantiser logs advice about a preparation step that a folded network does not need.
     logging.disable(logging.WARNING)

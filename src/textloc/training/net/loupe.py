@@ -54,11 +54,11 @@ def train_loupe(
         loss = trainer.run(_CHECKPOINT_SECONDS).sum()
         trainer.save(checkpoint)
         report(f"{trainer.seconds / 60:.1f} minutes, {trainer.steps} steps, loss {loss:.3f}")
-    model = export.to_onnx(network, {"rows": str(trainer.steps * _BATCH_SIZE)})
+    provenance = {"rows": str(trainer.steps * _BATCH_SIZE)}
     random = Random(recipe.seed)
     samples = [np.hstack([*_rows(source, 32, random)[0]]) for _ in range(_CALIBRATION_PICTURES)]
     with atomic_path(Path(output)) as scratch:
-        scratch.write_bytes(export.to_int8(model, samples))
+        scratch.write_bytes(export.to_int8(network, provenance, samples))
     checkpoint.unlink()
 
 

@@ -1,6 +1,7 @@
 """The network: MobileNetV4's convolutions, a top-down neck, and one head for all the maps."""
 
-from typing import Any
+import copy
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -150,6 +151,14 @@ class TextNet(nn.Module):
         for layer in self.modules():
             if isinstance(layer, nn.BatchNorm2d):
                 layer.eval()
+
+    def folded(self) -> Self:
+        """A copy to deploy: on the CPU, with each normalisation merged into its convolution."""
+        network = copy.deepcopy(self).cpu()
+        for layer in list(network.modules()):
+            if isinstance(layer, ConvNorm):
+                layer.fold()
+        return network.eval()
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         by4 = self.blocks[0](self.stem(x))
