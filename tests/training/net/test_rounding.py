@@ -34,7 +34,7 @@ def test_the_quantiser_keeps_the_rounded_weights(shipped, page):
         assert np.allclose(whole * steps[:, None, None, None], kernel.detach(), atol=1e-6)
 
 
-def test_rounding_halves_the_error_of_nearest_steps_on_another_picture(shipped, page):
+def test_rounding_halves_the_error_of_nearest_steps_on_a_shifted_page(shipped, page):
     nearest = shipped.folded().requires_grad_(False)
     for kernel in (weight for weight in nearest.parameters() if weight.ndim == 4):
         step = kernel.abs().amax((1, 2, 3), keepdim=True).clamp(min=1e-12) / 64

@@ -71,7 +71,7 @@ class _Calibration(quantization.CalibrationDataReader):
 
 def to_int8(network: TextNet, provenance: Mapping[str, str], crops: Sequence[Pixels]) -> bytes:
     """The quantised network, with each layer's range taken from `crops`, which are of one size."""
-    # Rounding holds all its crops' activations at once, and gains nothing from more.
+    # Rounding holds all its crops' activations at once, so it gets only a quarter of them.
     model = to_onnx(rounded(network, [network_input(crop) for crop in crops[::4]]), provenance)
     as_it_is = {"scale": np.array(1, np.float32), "zero_point": np.array(0, np.uint8)}
     # The quantiser logs advice about a preparation step that a folded network does not need.
