@@ -12,7 +12,8 @@ from textloc.training.checking import fit_check, fit_loupe_check
 
 
 @pytest.mark.parametrize("fit", [fit_check, fit_loupe_check])
-def test_a_check_learns_what_the_labels_leave_out(fit, tmp_path):
+def test_a_check_learns_what_the_labels_leave_out(fit, tmp_path, monkeypatch):
+    monkeypatch.setattr("textloc.methods.net.loupe._BEYOND_DOUBT", 1)  # All clean print is.
     photos = []
     for index in range(13):
         page = Page(640, 400).write(30 + 5 * index, 60, "NORTH GATE CLOSED", 40 + index)

@@ -1,4 +1,4 @@
-"""A second opinion on each likely word, from a network that sees only level strips of text.
+"""A second opinion on each doubtful word, from a network that sees only level strips of text.
 
 The first network must cope with any size and angle, and spends most of its effort on background.
 The loupe is a copy of it trained on its doubts alone, so it tells better what is text, and where
@@ -27,7 +27,8 @@ from textloc.options import Device
 SHIPPED_LOUPE = SHIPPED_NETWORK.with_name("net-loupe.onnx")
 SHIPPED_LOUPE_CHECK = SHIPPED_NETWORK.with_name("net-loupe-check.npz")
 LOUPE_CHECK_KIND = "the loupe's check"
-_LEAST_SCORE, _MOST_STRIPS, _WIDEST_STRIP = 0.1, 48, 768
+_LEAST_SCORE, _BEYOND_DOUBT = 0.1, 0.96
+_MOST_STRIPS, _WIDEST_STRIP = 48, 768
 _MOST_BEND = 1.5  # a curved word's box, in its own heights; a rival's height likewise
 _LEAST_OVERLAP = 0.3  # along the strip, of the shorter of a word and the loupe's candidate
 
@@ -53,7 +54,7 @@ class Loupe(NamedTuple):
 
     def reconsider(self, pyramid: Pyramid, field: Field, scores: Floats) -> tuple[Field, Floats]:
         """The field with the loupe's candidates added, and new scores for all that it saw."""
-        if (second := review(self.network, pyramid, field, scores)) is None:
+        if (second := review(self.network, pyramid, field, scores, _BEYOND_DOUBT)) is None:
             return field, scores
         scores = np.pad(scores, (0, len(second.seen) - len(scores)))
         scores[second.seen] = self.check.probability(second.evidence)
@@ -66,9 +67,11 @@ class _Subject(NamedTuple):
     strip: Strip
 
 
-def review(loupe: Network, pyramid: Pyramid, field: Field, scores: Floats) -> Review | None:
-    """Look again at the words that `scores` leave in most doubt, if there are any."""
-    if not (subjects := list(islice(_subjects(field, scores), _MOST_STRIPS))):
+def review(
+    loupe: Network, pyramid: Pyramid, field: Field, scores: Floats, sure: float = 1.0
+) -> Review | None:
+    """Look again at the words that `scores` leave in most doubt, if any score less than `sure`."""
+    if not (subjects := list(islice(_subjects(field, scores, sure), _MOST_STRIPS))):
         return None
     widths = [subject.strip.width for subject in subjects]
     edges = [0, *accumulate(widths)]
@@ -95,10 +98,11 @@ def review(loupe: Network, pyramid: Pyramid, field: Field, scores: Floats) -> Re
     return _with_evidence(joined, scores, [subject.number for subject in subjects], profiles)
 
 
-def _subjects(field: Field, scores: Floats) -> Iterator[_Subject]:
-    """The nearly straight words, most doubtful first, each on a strip that takes in its rivals."""
+def _subjects(field: Field, scores: Floats, sure: float) -> Iterator[_Subject]:
+    """The nearly straight words in doubt, the worst first, each on a strip with its rivals."""
     rivals, outlines = field.others(field.rivals), distinct(field, scores, _LEAST_SCORE)
-    for index in sorted(outlines, key=lambda index: abs(scores[index] - 0.5)):
+    doubtful = [index for index in outlines if scores[index] < sure]
+    for index in sorted(doubtful, key=lambda index: abs(scores[index] - 0.5)):
         outline, tallest = outlines[index], _MOST_BEND * field.heights[index]
         quad = best_quad(outline)
         if len(outline) > 4 and text_height(quad) > _MOST_BEND * text_height(outline):

@@ -1,11 +1,12 @@
 """Looking at a photo at the scales that its text needs.
 
-One scan covers the whole photo. Smaller views of it find words too large for that scan, and the
-places where the scan suspects small text get a closer look, and if need be a closer one still.
+One scan covers the whole photo. Smaller views of it find words too large for that scan, or give a
+second opinion on those found. The places where the scan suspects small text get a closer look, and
+if need be a closer one still.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -36,16 +37,18 @@ class Plan:
     hint_logit: float  # how sure of small text a closer look must be
     second_opinion: float  # words lower than this in the scan, in pixels, get a closer look too
     core_logit: float = CORE_LOGIT  # how sure of a core a candidate must be
+    whole_from: float = 2.8  # less reduced from the scan, a view may show only the known words
 
 
 PLANS: dict[Effort, Plan] = {
     "fast": Plan(110_000, 0.14, 1.0, 3.0, 2.2, 0.55, 1.0, 14),
-    "balanced": Plan(360_000, 0.27, 1.25, 1.8, 1.7, 1.15, 0.0, 30),
+    "balanced": Plan(320_000, 0.27, 1.25, 1.8, 1.7, 1.15, 0.0, 30),
     "best": Plan(1_100_000, 0.5, 2.2, 1.35, 1.7, 1.2, 0.0, 14),
 }
 _SMALLEST_VIEW = 300  # once a view's shorter side is under this, no word is too large for it
 _STEP_OVER_BUDGET = 2.4
 _LEAST_SCORE_TO_LOOK_CLOSER = 0.6
+_LOWEST_WORD, _CONTEXT = 7, 24  # in the pixels of a smaller view
 
 
 @dataclass(frozen=True)
@@ -69,10 +72,18 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
     scan = look(whole, scale)
     yield scan
 
+    smaller = []
     while scale * min(height, width) > _SMALLEST_VIEW / 1.5:
         # A large photo's scan is already over budget, so it gets fewer second opinions.
         scale /= max(plan.step_out, min(plan.step_out * scale / usual, _STEP_OVER_BUDGET))
-        yield look(whole, scale)
+        smaller.append(scale)
+    taken = [scan]
+    for scale in reversed(smaller):
+        # Between the scan and a whole smaller view, no size of word is left unseen.
+        between = len(taken) > 1 and scan.scale / scale < plan.whole_from
+        if window := _around_words(taken, scale, whole) if between else whole:
+            taken.append(look(window, scale))
+            yield taken[-1]
 
     waiting = [scan]
     while waiting:
@@ -103,6 +114,22 @@ def _look(
     unpadded = found.shape[: math.ceil(height / SHAPE_STRIDE), : math.ceil(width / SHAPE_STRIDE)]
     core = found.core[: math.ceil(height / maps.CORE_STRIDE), : math.ceil(width / maps.CORE_STRIDE)]
     return Look(window, scale, Maps(core, unpadded, found.features), candidates)
+
+
+def _around_words(looks: Iterable[Look], scale: float, whole: Window) -> Window | None:
+    """The box around the candidates that a view at `scale` could make out, if there are any."""
+    corners = []
+    for look in looks:
+        for word in look.candidates:
+            height = word.seen_height / look.scale
+            if height * scale > _LOWEST_WORD:
+                margin = _CONTEXT / scale + height / 2
+                inside = word.polygon.clip(0, whole[2:])  # It may lie in a view's padding.
+                corners += [inside - margin, inside + margin]
+    if not corners:
+        return None
+    x0, y0, x1, y1 = map(int, bounding_box(np.vstack(corners).clip(0, whole[2:])))
+    return x0, y0, x1, y1
 
 
 def _small_text_windows(look: Look, hint_logit: float, low: float) -> list[Window]:
