@@ -44,6 +44,11 @@ def test_a_scene_depends_on_its_seed_and_index_alone(make_generator):
     assert not np.array_equal(other.scene(3).image, fresh.scene(3).image)
 
 
+def test_scenes_repeat_to_the_pixel(scenes, make_generator):
+    again = make_generator("latin", "digits", "kannada", "arabic")
+    assert all(np.array_equal(again.scene(i).image, s.image) for i, s in enumerate(scenes))
+
+
 def test_a_used_generator_can_be_sent_to_a_worker(make_generator):
     generator = make_generator("latin")
     expected = generator.scene(1).image

@@ -10,11 +10,11 @@ from textloc.synthesis.placement import Placement
 FRAME = (0, 0, 200, 200)
 
 
-def labelled(x, y, *, contrast=200, hidden=0, blur=0.0, stacked=False, bend=0.0):
+def labelled(x, y, *, contrast=200, hidden=0, blur=0.0, stacked=False, bend=0.0, slope=0.0):
     """A word of five bars, 100 by 20, moved by (x, y): its labels and its ink."""
     bars = [Stamp(SOLID, (left, 0, left + 8, 20)) for left in range(0, 100, 23)]
     word = SetWord("IIIII", SCRIPTS["latin"], (0, 0, 100, 20), bars, stacked)
-    shift = np.array([[1.0, 0, x], [0, 1, y], [0, 0, 1]])
+    shift = np.array([[1.0, 0, x], [slope, 1, y], [0, 0, 1]])
     block = Block(100, 20, 20, [[word]], bend=bend)
     placement = Placement(block, shift, word.box, np.float32(box_polygon(word.box)))
     ink = placement.render(bars, FRAME)
@@ -62,6 +62,13 @@ def test_a_word_cut_short_is_trimmed_and_loses_its_text():
 def test_a_word_that_cannot_be_read_is_ignored(trouble):
     (word,), _ = labelled(**{"x": 30, "y": 40, **trouble})
     assert word.ignore
+
+
+def test_a_word_that_the_frame_grazes_is_ignored_along_all_that_shows():
+    (word,), ink = labelled(50, -15, slope=0.1)
+    assert word.ignore
+    assert word.box == pytest.approx((50, 0, 150, 15), abs=0.1)
+    assert ink[:, 50:58].any()
 
 
 def test_a_word_outside_the_frame_is_not_labelled():

@@ -4,51 +4,61 @@ from random import Random
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from textloc.geometry import Box, Points, box_polygon
 from textloc.images import Pixels
-from textloc.synthesis import colours
-from textloc.synthesis.colours import BLACK, WHITE, Colour, mixed
+from textloc.synthesis import colours, mounts
+from textloc.synthesis.colours import BLACK, GREY, WHITE, Colour, Palette, fill, mixed
 from textloc.synthesis.placement import Placement, transform
 from textloc.synthesis.textures import Textures, size_of
 
-_SUBPIXEL_BITS = 4
 _QUARTER_TURNS = np.pi * (1 + (np.arange(4)[:, None] + np.linspace(0, 1, 8)).ravel() / 2)
 _ROUND_CORNERS = np.column_stack([np.cos(_QUARTER_TURNS), np.sin(_QUARTER_TURNS)])
 
 
 def paint_board(
-    image: Pixels, placement: Placement, rng: Random, textures: Textures, *, backmost: bool
+    image: Pixels,
+    placement: Placement,
+    rng: Random,
+    textures: Textures,
+    palette: Palette,
+    *,
+    may_grow: bool,
 ) -> Colour:
-    """Paint a block's board and return its colour. Only the `backmost` may outgrow its place."""
-    unit, colour = placement.block.text_height, colours.paint_colour(rng)
+    """Paint a block's board and return its colour. If it `may_grow`, it may outgrow its place."""
+    unit, colour = placement.block.text_height, palette.lit(colours.paint_colour(rng))
     solid, box = not placement.block.overlay, placement.board
-    if backmost and solid and not placement.oval and rng.random() < 0.55:
+    if may_grow and solid and not placement.oval and rng.random() < 0.7:
         box = _grown(box, rng)
-    elif backmost and solid and rng.random() < 0.5:
-        _paint_post(image, placement, rng)
-    outline = transform(_shape(box, placement, rng), placement.homography)
+    corner = unit * 0.4 if rng.random() < 0.2 else 0.0
+    outline = _shape(box, placement, corner)
     if solid and rng.random() < 0.5:
-        offset = np.array([rng.uniform(-0.12, 0.12), rng.uniform(0.04, 0.12)]) * unit
-        fill(image, outline + offset, mixed(colour, BLACK, rng.uniform(0.5, 0.9)))
+        mounts.paint_shadow(image, outline, unit, rng)
+    if solid and rng.random() < 0.6:
+        depth = np.array([rng.uniform(-0.08, 0.08), rng.uniform(0.02, 0.08)]) * unit
+        fill(image, outline + depth, mixed(colour, BLACK, rng.uniform(0.4, 0.8)))
     _paint_face(image, outline, colour, rng, textures)
-    if solid and rng.random() < 0.45:
-        rim, thickness = colours.contrasting(rng, colour, 40), unit * rng.uniform(0.02, 0.09)
-        # OpenCV is slow to smooth thick lines, and the camera's blur does it anyway.
-        line = cv2.LINE_AA if thickness < 2 else cv2.LINE_8
-        ring = [_fixed_point(outline)]
-        cv2.polylines(image, ring, True, rim, max(1, int(thickness)), line, _SUBPIXEL_BITS)
+    if solid:
+        _paint_trim(image, placement, box, corner, palette.contrasting(rng, colour, 40), rng)
     return colour
 
 
-def fill(image: Pixels, polygon: Points, colour: Colour | int) -> None:
-    """Fill a convex polygon, with smooth edges."""
-    cv2.fillConvexPoly(image, _fixed_point(polygon), colour, cv2.LINE_AA, _SUBPIXEL_BITS)
+def _paint_trim(
+    image: Pixels, placement: Placement, box: Box, corner: float, colour: Colour, rng: Random
+) -> None:
+    """A rim, a line just inside the edge, screws, or nothing."""
+    unit, luck = placement.block.text_height, rng.random()
+    inner = _inset(box, placement.margin * 0.4)
+    if luck < 0.3:
+        colours.trace(image, _shape(box, placement, corner), colour, unit * rng.uniform(0.02, 0.09))
+    elif luck < 0.5:
+        colours.trace(image, _shape(inner, placement, corner), colour, placement.margin * 0.2)
+    elif luck < 0.7 and not placement.oval and placement.margin > 5:
+        mounts.paint_screws(image, _shape(inner, placement, 0), unit, mixed(colour, GREY, 0.7))
 
 
-def _fixed_point(points: Points) -> NDArray[np.int32]:
-    return ((points - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32)
+def _inset(box: Box, margin: float) -> Box:
+    return box[0] + margin, box[1] + margin, box[2] - margin, box[3] - margin
 
 
 def _grown(box: Box, rng: Random) -> Box:
@@ -59,24 +69,16 @@ def _grown(box: Box, rng: Random) -> Box:
     return left, y0 - down * rng.random(), right, y1 + down * rng.random()
 
 
-def _paint_post(image: Pixels, placement: Placement, rng: Random) -> None:
-    x0, y0, x1, y1 = placement.board
-    middle, half = (x0 + x1) / 2, placement.block.text_height * rng.uniform(0.12, 0.3)
-    post = box_polygon((middle - half, (y0 + y1) / 2, middle + half, y1 + 3 * (y1 - y0)))
-    fill(image, transform(post, placement.homography), colours.muted_colour(rng))
-
-
-def _shape(box: Box, placement: Placement, rng: Random) -> Points:
-    """A rectangle, perhaps with round corners, or an oval."""
+def _shape(box: Box, placement: Placement, corner: float) -> Points:
+    """In the scene: an oval, or a rectangle whose corners have that radius."""
     x0, y0, x1, y1 = box
-    if placement.oval:
-        across, down = (x1 - x0) / 2, (y1 - y0) / 2
-    elif rng.random() < 0.2:
-        across = down = min(placement.block.text_height * 0.4, (x1 - x0) / 2, (y1 - y0) / 2)
-    else:
-        return box_polygon(box)
-    centres = box_polygon((x0 + across, y0 + down, x1 - across, y1 - down))
-    return centres.repeat(8, axis=0) + _ROUND_CORNERS * (across, down)
+    across, down = (x1 - x0) / 2, (y1 - y0) / 2
+    if not placement.oval:
+        across = down = min(corner, across, down)
+    flat = box_polygon((x0 + across, y0 + down, x1 - across, y1 - down))
+    if across:
+        flat = flat.repeat(8, axis=0) + _ROUND_CORNERS * (across, down)
+    return transform(flat, placement.homography)
 
 
 def _paint_face(

@@ -46,8 +46,10 @@ def photograph(
     if rng.random() < 0.12:
         _glare(image, rng)
     image, blur = _blur(image, rng, smallest)
+    if rng.random() < 0.75:
+        image = _exposed(image, rng)
     if rng.random() < 0.55:
-        gain = rng.uniform(0.5, 1.25) if rng.random() < 0.6 else 1.0
+        gain = rng.uniform(0.5, 1.25) if rng.random() < 0.35 else 1.0
         veil, noise = max(0, 1 - gain) * rng.uniform(0, 220), log_uniform(rng, 0.8, 7) / 32
         grain = textures.grain(rng, size_of(image))
         image = cv2.addWeighted(image, gain, grain, noise, veil - 128 * noise)
@@ -74,6 +76,12 @@ def _light(image: Pixels, rng: Random) -> Pixels:
         cv2.fillPoly(light, [corners], (exposure * rng.uniform(0.45, 0.7),) * 3, cv2.LINE_AA)
         light = cv2.blur(light, (2, 2))
     return cv2.multiply(image, cv2.resize(light, size_of(image)), scale=1 / 128)
+
+
+def _exposed(image: Pixels, rng: Random) -> Pixels:
+    """A camera brightens a dim scene until its highlights are about white."""
+    highlight = int(image[::8, ::8, 1].max()) + 1
+    return cv2.convertScaleAbs(image, alpha=min(max(rng.uniform(215, 285) / highlight, 1), 1.8))
 
 
 def _glare(image: Pixels, rng: Random) -> None:

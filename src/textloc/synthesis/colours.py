@@ -3,15 +3,19 @@
 import colorsys
 from collections.abc import Sequence
 from random import Random
+from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from textloc.geometry import Points
 from textloc.images import Pixels
 
 Colour = tuple[float, float, float]
 
-BLACK, WHITE = (0.0, 0.0, 0.0), (255.0, 255.0, 255.0)
+BLACK, GREY, WHITE = (0.0, 0.0, 0.0), (110.0, 110.0, 110.0), (255.0, 255.0, 255.0)
+_SUBPIXEL_BITS = 4
 # Red, red, orange, yellow, green, blue, blue.
 _SIGN_HUES = (0.0, 0.98, 0.07, 0.14, 0.38, 0.58, 0.63)
 
@@ -39,13 +43,21 @@ def muted_colour(rng: Random) -> Colour:
     return _from_hsv(hue, 0.5 * rng.random() ** 2, rng.triangular(0.05, 1, 0.8))
 
 
-def contrasting(rng: Random, ground: Sequence[float], least: float) -> Colour:
-    """A paint whose brightness differs from `ground` by `least`, or by as much as is possible."""
-    level = brightness(ground)
-    for _ in range(8):
-        if abs(brightness(colour := paint_colour(rng)) - level) >= least:
-            return colour
-    return (10, 10, 10) if level > 127 else (245, 245, 245)
+class Palette(NamedTuple):
+    """Paints as they look in a `light`: the share of red, green and blue that white gives back."""
+
+    light: Colour = (1.0, 1.0, 1.0)
+
+    def lit(self, colour: Colour) -> Colour:
+        return colour[0] * self.light[0], colour[1] * self.light[1], colour[2] * self.light[2]
+
+    def contrasting(self, rng: Random, ground: Sequence[float], least: float) -> Colour:
+        """A paint that in full light would differ from `ground` by `least`, or as much as any."""
+        level, exposure = brightness(ground), brightness(self.light)
+        for _ in range(8):
+            if abs(brightness(colour := self.lit(paint_colour(rng))) - level) >= least * exposure:
+                return colour
+        return self.lit((10, 10, 10) if level > 127 * exposure else (245, 245, 245))
 
 
 def mixed(first: Sequence[float], second: Sequence[float], share: float) -> Colour:
@@ -74,6 +86,22 @@ def lay(image: Pixels, paint: Colour | Pixels, cover: Pixels, opacity: float = 1
         paint = plain(paint, (image.shape[1], image.shape[0]))
     kept = cv2.multiply(image, cv2.bitwise_not(alpha), scale=1 / 255)
     cv2.add(kept, cv2.multiply(paint, alpha, scale=1 / 255), dst=image)
+
+
+def fill(image: Pixels, polygon: Points, colour: Colour | int) -> None:
+    """Fill a convex polygon, with smooth edges."""
+    cv2.fillConvexPoly(image, _fixed_point(polygon), colour, cv2.LINE_AA, _SUBPIXEL_BITS)
+
+
+def trace(image: Pixels, polygon: Points, colour: Colour, thickness: float) -> None:
+    """Draw a polygon's outline."""
+    # OpenCV is slow to smooth thick lines, and the camera's blur does it anyway.
+    line, ring = cv2.LINE_AA if thickness < 2 else cv2.LINE_8, [_fixed_point(polygon)]
+    cv2.polylines(image, ring, True, colour, max(1, int(thickness)), line, _SUBPIXEL_BITS)
+
+
+def _fixed_point(points: Points) -> NDArray[np.int32]:
+    return ((points - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32)
 
 
 def _from_hsv(hue: float, saturation: float, value: float) -> Colour:

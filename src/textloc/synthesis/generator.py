@@ -25,8 +25,9 @@ from textloc.synthesis.fonts import FontShare, FontShelf, find_faces
 from textloc.synthesis.labelling import Evidence, label
 from textloc.synthesis.lettering import Lettering
 from textloc.synthesis.painting import paint
-from textloc.synthesis.placement import Placement, Size, place
+from textloc.synthesis.placement import Placement, Size, Viewpoint, place
 from textloc.synthesis.scripts import SCRIPTS, script_weights
+from textloc.synthesis.surfaces import Surfaces
 from textloc.synthesis.textures import Textures
 from textloc.synthesis.vocabulary import words_by_script
 
@@ -133,8 +134,9 @@ class SceneGenerator:
         else:
             image = generated(rng, self.size, self._textures)
         ink = np.zeros(image.shape[:2], np.uint8)
-        placements = self._arrange(rng, index, on_page)
-        paint(image, ink, placements, rng, self._textures)
+        surfaces = Surfaces(image)
+        placements = self._arrange(rng, index, surfaces, on_page)
+        paint(image, ink, placements, rng, self._textures, (1, 1, 1) if on_page else surfaces.light)
         obstacles = camera.obstruct(image, rng) if not on_page and rng.random() < 0.1 else None
         smallest = min((p.block.text_height for p in placements if p.block.rows), default=16)
         blur = 0.0
@@ -143,7 +145,9 @@ class SceneGenerator:
         truth = label(placements, Evidence(image, ink, obstacles, blur))
         return Scene(image, truth, ink if obstacles is None else cv2.subtract(ink, obstacles))
 
-    def _arrange(self, rng: Random, index: int, on_page: bool) -> list[Placement]:
+    def _arrange(
+        self, rng: Random, index: int, surfaces: Surfaces, on_page: bool
+    ) -> list[Placement]:
         """Blocks that do not overlap: text from the largest down, then clutter."""
         text_free = not on_page and rng.random() < _TEXT_FREE_SHARE
         texts = (
@@ -154,13 +158,14 @@ class SceneGenerator:
         plan = [(_PAGE if on_page else _STREET, height) for height in heights]
         plan += [(_CLUTTER, log_uniform(rng, 9, 50)) for _ in range(0 if on_page else others)]
         tilt = rng.gauss(0, 0.05) if rng.random() < 0.6 else 0.0
+        view = Viewpoint(tilt) if on_page else Viewpoint.of(surfaces, rng)
         placements: list[Placement] = []
         room = _FULL * self.size[0] * self.size[1]
         for choices, height in plan:
             block = self._block(rng, index, weighted(rng, choices), height, bool(placements))
             if on_page:
                 block.board_chance, block.level = 0.0, True
-            if placement := place(block, rng, self.size, tilt, placements):
+            if placement := place(block, rng, self.size, view, surfaces, placements):
                 placements.append(placement)
                 if (room := room - cv2.contourArea(placement.outline)) < 0:
                     break

@@ -18,6 +18,7 @@ from textloc.synthesis.textures import size_of
 _LEAST_HEIGHT = 5.0
 _LEAST_CONTRAST = 10.0
 _MOST_HIDDEN = 0.25
+_MOST_LEFT_OUT = 0.2  # Of the length of a word that is trimmed to the frame.
 _BEND_STEP = 0.25  # Radians between the points of a curved outline.
 
 
@@ -81,8 +82,8 @@ def _word(word: SetWord, polygon: Points, evidence: Evidence, strokes: Pixels) -
     text: str | None = word.text
     readable = height >= max(_LEAST_HEIGHT, 5 * evidence.blur) and _shows(evidence, strokes, window)
     if x0 < 0 or y0 < 0 or x1 > size[0] or y1 > size[1]:
-        whole = geometry.signed_area(polygon)
-        polygon = _within_frame(polygon, size)
+        whole, (polygon, grazed) = geometry.signed_area(polygon), _within_frame(polygon, size)
+        readable = readable and not grazed
         if (area := geometry.signed_area(polygon)) < 1:
             return None
         if area < 0.9 * whole:
@@ -106,8 +107,11 @@ def _shows(evidence: Evidence, strokes: Pixels, window: tuple[slice, slice]) -> 
     return difference > _LEAST_CONTRAST * math.sqrt(3)
 
 
-def _within_frame(polygon: Points, size: Size) -> Points:
-    """The stretch of a ribbon whose middle is in the frame, with its corners pulled inside."""
+def _within_frame(polygon: Points, size: Size) -> tuple[Points, bool]:
+    """The stretch of a ribbon whose middle is in the frame, with its corners pulled inside.
+
+    If much more of it shows than that, the frame grazes it, and all that shows is kept.
+    """
     edges = np.hstack(geometry.ribbon_edges(polygon))
     knots = np.arange(len(edges))
 
@@ -117,10 +121,13 @@ def _within_frame(polygon: Points, size: Size) -> Points:
 
     stations = np.arange(65) * (knots[-1] / 64)
     rungs = at(stations)
-    middles = (rungs[:, :2] + rungs[:, 2:]) / 2
-    seen = stations[((middles >= 0) & (middles <= size)).all(axis=1)]
+    points = np.array([rungs[:, :2], (rungs[:, :2] + rungs[:, 2:]) / 2, rungs[:, 2:]])
+    within = ((points >= 0) & (points <= size)).all(axis=2)
+    middle, any_part = within[1], within.any(axis=0)
+    grazed = bool(any_part.sum() > (1 + _MOST_LEFT_OUT) * middle.sum())
+    seen = stations[any_part if grazed else middle]
     if len(seen) > 1:
         inner = knots[(knots > seen[0]) & (knots < seen[-1])]
         rungs = at(np.concatenate([seen[:1], inner, seen[-1:]]))
         polygon = geometry.ribbon(rungs[:, :2], rungs[:, 2:])
-    return np.minimum(np.maximum(polygon, 0), size)
+    return np.minimum(np.maximum(polygon, 0), size), grazed

@@ -1,5 +1,6 @@
 """Painting a placed block into the scene: its board, then shadow, outline and ink."""
 
+from itertools import compress
 from random import Random
 
 import cv2
@@ -7,9 +8,9 @@ import numpy as np
 
 from textloc.geometry import box_polygon
 from textloc.images import Pixels
-from textloc.synthesis import boards, colours
-from textloc.synthesis.blocks import around
-from textloc.synthesis.colours import BLACK, WHITE, Colour, contrasting, lay, mixed
+from textloc.synthesis import boards, colours, mounts
+from textloc.synthesis.blocks import Block, around
+from textloc.synthesis.colours import BLACK, WHITE, Colour, Palette, lay, mixed
 from textloc.synthesis.placement import Placement, Window
 from textloc.synthesis.textures import Textures, size_of
 
@@ -18,32 +19,61 @@ _BUSY = 32
 
 
 def paint(
-    image: Pixels, ink: Pixels, placements: list[Placement], rng: Random, textures: Textures
+    image: Pixels,
+    ink: Pixels,
+    placements: list[Placement],
+    rng: Random,
+    textures: Textures,
+    light: Colour,
 ) -> None:
-    """Paint the blocks into `image`, and add their letters' coverage to `ink`."""
-    for placement in placements:
+    """Paint the blocks into `image`, in its `light`, and add their letters' coverage to `ink`."""
+    boarded = [_wants_board(image, placement, rng) for placement in placements]
+    # Supports come first, since they pass behind other blocks.
+    supported = [
+        board and placement.upright and rng.random() < 0.4
+        for placement, board in zip(placements, boarded, strict=True)
+    ]
+    for placement in compress(placements, supported):
+        mounts.paint_supports(image, placement, rng, Palette(light))
+    for number, placement in enumerate(placements):
         block = placement.block
+        palette = Palette() if block.overlay else Palette(light)
         x0, y0, x1, y1 = window = placement.window(size_of(image))
         view = image[y0:y1, x0:x1]
-        ground, unrest = _ground(view)
-        busy = bool(block.rows) and unrest > _BUSY * (0.6 if block.text_height < 14 else 1)
-        chance = max(block.board_chance, 0.85) if busy and not block.overlay else block.board_chance
-        if rng.random() < chance:
-            backmost = placement is placements[0]
-            ground = boards.paint_board(image, placement, rng, textures, backmost=backmost)
-            unrest, busy = 0, False
+        if boarded[number]:
+            # Only the backmost can grow without hiding another.
+            may_grow = number == 0 and not supported[0]
+            ground = boards.paint_board(image, placement, rng, textures, palette, may_grow=may_grow)
+            unrest = 0.0
+        else:
+            ground, unrest = _ground(view)
         least = (rng.uniform(38, 70) if rng.random() < 0.17 else rng.uniform(70, 130)) + unrest
-        colour = contrasting(rng, ground, least + (20 if block.text_height < 12 else 0))
+        colour = palette.contrasting(rng, ground, least + (20 if block.text_height < 12 else 0))
         if block.marks:
             lay(view, colour, placement.render(block.marks, window))
         if not block.rows:
             continue
         letters = placement.render([s for r in block.rows for w in r for s in w.stamps], window)
-        _paint_relief(view, letters, colour, block.text_height, rng, busy or block.overlay)
+        must_stand_out = _is_busy(block, unrest) or block.overlay
+        _paint_relief(view, letters, colour, block.text_height, rng, must_stand_out)
         worn = block.text_height > 18 and rng.random() < 0.12
         cover = _worn(letters, block.text_height, rng, textures) if worn else letters
-        lay(view, _letter_paint(placement, window, colour, ground, least, rng), cover)
+        other = palette.contrasting(rng, ground, least) if rng.random() < 0.4 else None
+        face = _two_colours(placement, window, colour, other, ground, rng) if other else colour
+        lay(view, face, cover)
         np.maximum(ink[y0:y1, x0:x1], letters, out=ink[y0:y1, x0:x1])
+
+
+def _wants_board(image: Pixels, placement: Placement, rng: Random) -> bool:
+    block, (x0, y0, x1, y1) = placement.block, placement.window(size_of(image))
+    if rng.random() < block.board_chance:
+        return True
+    busy = not block.overlay and _is_busy(block, _ground(image[y0:y1, x0:x1])[1])
+    return busy and rng.random() < 0.7
+
+
+def _is_busy(block: Block, unrest: float) -> bool:
+    return bool(block.rows) and unrest > _BUSY * (0.6 if block.text_height < 14 else 1)
 
 
 def _ground(view: Pixels) -> tuple[Colour, float]:
@@ -53,19 +83,16 @@ def _ground(view: Pixels) -> tuple[Colour, float]:
     return (red, green, blue), colours.brightness(deviation[:, 0].tolist())
 
 
-def _letter_paint(
-    placement: Placement, window: Window, colour: Colour, ground: Colour, least: float, rng: Random
+def _two_colours(
+    placement: Placement, window: Window, colour: Colour, other: Colour, ground: Colour, rng: Random
 ) -> Colour | Pixels:
-    """One colour, a run between two, or a second colour for some rows."""
+    """The `other` colour for some rows, or a run between the two."""
     rows, size = placement.block.rows, (window[2] - window[0], window[3] - window[1])
-    if rng.random() < 0.6:
-        return colour
-    other = contrasting(rng, ground, least)
     if len(rows) > 1 and rng.random() < 0.8:
         picture = colours.plain(colour, size)
         for row in rng.sample(rows, min(len(rows) // 2, 3)):
             band = box_polygon(around([word.box for word in row]))
-            boards.fill(picture, placement.project(band) - window[:2], other)
+            colours.fill(picture, placement.project(band) - window[:2], other)
         return picture
     # A run from darker than the ground to lighter would vanish on the way.
     level = colours.brightness(ground)
@@ -84,7 +111,7 @@ def _paint_relief(
     reach = max(1, round(unit * rng.uniform(0.025, 0.07)))
     if luck < 0.12:
         pen = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * min(reach, 6) + 1,) * 2)
-        lay(view, contrasting(rng, colour, 100), cv2.dilate(letters, pen))
+        lay(view, Palette().contrasting(rng, colour, 100), cv2.dilate(letters, pen))
     elif luck < 0.29:
         dx, dy = rng.choice((-1, 1, 1)) * reach, rng.choice((-1, 1, 1, 1)) * reach
         shadow = _shifted(letters, dx, dy)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,9 +12,35 @@ from numpy.typing import NDArray
 from textloc.geometry import Box, Points, bounding_box, box_polygon
 from textloc.images import Pixels
 from textloc.synthesis.blocks import Block, Stamp
+from textloc.synthesis.surfaces import Surfaces
 
 Size = tuple[int, int]
 Window = tuple[int, int, int, int]
+
+_TRIES, _PLACES_COMPARED = 12, 4
+
+
+class Viewpoint(NamedTuple):
+    """How a wall is seen. From the side, its lines slope and shrink with distance."""
+
+    tilt: float = 0.0
+    squeeze: float = 1.0
+    lean: float = 0.0
+    slope: float = 0.0
+    recession: tuple[float, float] = (0.0, 0.0)  # Over a board's own width and height.
+
+    @classmethod
+    def of(cls, surfaces: Surfaces, rng: Random) -> Viewpoint:
+        """One that follows the background's edges, if they run anywhere but level."""
+        seen = cls(0, 1, surfaces.lean, surfaces.slope)
+        if abs(surfaces.slope) > 0.06:
+            return cls.oblique(rng)._replace(lean=seen.lean, slope=seen.slope)
+        return cls.oblique(rng) if rng.random() < 0.3 else seen._replace(tilt=rng.gauss(0, 0.03))
+
+    @classmethod
+    def oblique(cls, rng: Random) -> Viewpoint:
+        recession = rng.uniform(-0.4, 0.4), rng.uniform(-0.1, 0.1)
+        return cls(0, rng.uniform(0.65, 1), rng.gauss(0, 0.04), rng.gauss(0, 0.13), recession)
 
 
 @dataclass(frozen=True)
@@ -25,6 +52,13 @@ class Placement:
     board: Box  # The block with its margins, once bent.
     outline: NDArray[np.float32]  # The board's corners in the scene.
     oval: bool = False  # The board leaves room to be rounded right off.
+    margin: float = 0.0  # The least room between the block and the board's edge.
+
+    @property
+    def upright(self) -> bool:
+        """Whether this is a thing in the scene that stands about the right way up."""
+        across, down = (self.outline[3] - self.outline[0]).tolist()
+        return not self.block.overlay and abs(across) < 0.25 * down
 
     def project(self, points: Points) -> Points:
         """Points of the flat block, in the scene."""
@@ -52,9 +86,14 @@ class Placement:
 
 
 def place(
-    block: Block, rng: Random, size: Size, tilt: float, taken: list[Placement]
+    block: Block,
+    rng: Random,
+    size: Size,
+    view: Viewpoint,
+    surfaces: Surfaces,
+    taken: list[Placement],
 ) -> Placement | None:
-    """A random pose clear of the blocks already `taken`, or None if there is no room."""
+    """The calmest of a few random places clear of those `taken`, or None if there is no room."""
     margin = block.text_height * rng.uniform(0.15, 0.65)
     x0, y0, x1, y1 = _bent_extent(block)
     across, down = margin * rng.uniform(1, 1.6), margin
@@ -62,20 +101,23 @@ def place(
     if oval := compact and not block.overlay and rng.random() < 0.25:
         across, down = 0.21 * (x1 - x0) + margin / 2, 0.21 * (y1 - y0) + margin / 2
     board = (x0 - across, y0 - down, x1 + across, y1 + down)
-    pose = _pose(block, rng, board, tilt)
+    pose = _pose(block, rng, board, view)
     corners = transform(box_polygon(board), pose)
     x0, y0, x1, y1 = bounding_box(corners)
     overhang = margin + (block.text_height * 2 if rng.random() < 0.15 else 0)
-    for _ in range(10):
+    free: list[Placement] = []
+    for _ in range(_TRIES):
         x = rng.uniform(-x0 - overhang, size[0] - x1 + overhang)
         y = rng.uniform(-y0 - overhang, size[1] - y1 + overhang)
         outline = np.add(corners, (x, y), dtype=np.float32)
         if not any(cv2.intersectConvexConvex(outline, other.outline)[0] > 0 for other in taken):
-            placement = Placement(block, _shift(x, y) @ pose, board, outline, oval)
+            placement = Placement(block, _shift(x, y) @ pose, board, outline, oval, down)
             left, top, right, bottom = placement.window(size)
             if right - left > 4 and bottom - top > 4:
-                return placement
-    return None
+                free.append(placement)
+        if len(free) == _PLACES_COMPARED:
+            break
+    return min(free, key=lambda placed: surfaces.unrest(placed.outline), default=None)
 
 
 def transform(points: Points, homography: NDArray[np.float64]) -> Points:
@@ -83,32 +125,32 @@ def transform(points: Points, homography: NDArray[np.float64]) -> Points:
     return cv2.perspectiveTransform(points[None], homography)[0]
 
 
-def _pose(block: Block, rng: Random, board: Box, tilt: float) -> NDArray[np.float64]:
+def _pose(block: Block, rng: Random, board: Box, view: Viewpoint) -> NDArray[np.float64]:
     """A homography that puts the board's centre at the origin."""
     x0, y0, x1, y1 = board
     centred = _shift(-(x0 + x1) / 2, -(y0 + y1) / 2)
     if block.overlay:
         return centred
-    angle, luck = tilt + rng.gauss(0, 0.02), rng.random()
+    if not block.level and rng.random() < 0.15:
+        view = Viewpoint.oblique(rng)  # On another wall.
+    angle, luck = view.tilt + rng.gauss(0, 0.01), rng.random()
     if block.level:
-        angle = tilt
+        angle = view.tilt
     elif block.height > 2 * block.width:
-        angle += rng.gauss(0, 0.08)
+        angle += rng.gauss(0, 0.03)
     elif luck < 0.04:
         angle = rng.uniform(-math.pi, math.pi)
     elif luck < 0.08:
         angle += rng.choice((-1, 1)) * math.pi / 2
     elif luck < 0.16:
         angle += rng.uniform(-0.8, 0.8)
-    squeeze, lean, slope, recede_x, recede_y = 1.0, 0.0, 0.0, 0.0, 0.0
-    if not block.level and rng.random() < 0.45:
-        # Seen from the side, uprights stay upright while lines slope and shrink with distance.
-        squeeze, lean, slope = rng.uniform(0.65, 1), rng.gauss(0, 0.06), rng.gauss(0, 0.13)
-        recede_x = rng.uniform(-0.4, 0.4) / max(x1 - x0, 3 * (y1 - y0))
-        recede_y = rng.uniform(-0.1, 0.1) / max(x1 - x0, y1 - y0)
-    view = np.array([[squeeze, lean, 0], [slope, 1, 0], [recede_x, recede_y, 1]])
+    recede_x = view.recession[0] / max(x1 - x0, 3 * (y1 - y0))
+    recede_y = view.recession[1] / max(x1 - x0, y1 - y0)
+    seen = np.array(
+        [[view.squeeze, view.lean, 0], [view.slope * view.squeeze, 1, 0], [recede_x, recede_y, 1]]
+    )
     cos, sin = math.cos(angle), math.sin(angle)
-    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) @ view @ centred
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) @ seen @ centred
 
 
 def _shift(dx: float, dy: float) -> NDArray[np.float64]:
