@@ -2,7 +2,6 @@
 
 from random import Random
 
-import cv2
 import numpy as np
 
 from textloc.geometry import Box, Points, box_polygon
@@ -88,13 +87,11 @@ def _paint_face(
     if rng.random() < 0.45:
         fill(image, outline, colour)
         return
-    x, y, width, height = cv2.boundingRect(outline.astype(np.float32))
-    left, top = max(x, 0), max(y, 0)
-    view = image[top : max(y + height, 0), left : max(x + width, 0)]
+    view, within = colours.part_around(image, outline)
     if not view.size:
         return
     cover = np.zeros(view.shape[:2], np.uint8)
-    fill(cover, outline - (left, top), 255)
+    fill(cover, within, 255)
     tones = [mixed(colour, rng.choice((BLACK, WHITE)), 0.25 * rng.random() ** 2) for _ in range(4)]
     face = colours.gradient(tones, size_of(view))
     if rng.random() < 0.6:

@@ -88,6 +88,14 @@ def lay(image: Pixels, paint: Colour | Pixels, cover: Pixels, opacity: float = 1
     cv2.add(kept, cv2.multiply(paint, alpha, scale=1 / 255), dst=image)
 
 
+def part_around(image: NDArray, polygon: NDArray, spare: int = 0) -> tuple[NDArray, Points]:
+    """The view of `image` around `polygon`, which may be empty, and the polygon within it."""
+    x, y, width, height = cv2.boundingRect(polygon.astype(np.float32))
+    left, top = max(x - spare, 0), max(y - spare, 0)
+    view = image[top : max(y + height + spare, 0), left : max(x + width + spare, 0)]
+    return view, polygon - (left, top)
+
+
 def fill(image: Pixels, polygon: Points, colour: Colour | int) -> None:
     """Fill a convex polygon, with smooth edges."""
     cv2.fillConvexPoly(image, _fixed_point(polygon), colour, cv2.LINE_AA, _SUBPIXEL_BITS)

@@ -56,7 +56,7 @@ _FULL = 0.55  # Once boards cover this share of a scene, another seldom finds ro
 # Each script has an endless series of letterings. A scene picks from a window on that series,
 # which slides with its index: neighbours share shaped words, and yet no scene depends on another.
 _LETTERINGS_IN_WINDOW = 96
-_SCENES_PER_LETTERING = 40
+_SCENES_PER_LETTERING = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,8 +157,7 @@ class SceneGenerator:
         heights = sorted((self._text_height(rng) for _ in range(texts)), reverse=True)
         plan = [(_PAGE if on_page else _STREET, height) for height in heights]
         plan += [(_CLUTTER, log_uniform(rng, 9, 50)) for _ in range(0 if on_page else others)]
-        tilt = rng.gauss(0, 0.05) if rng.random() < 0.6 else 0.0
-        view = Viewpoint(tilt) if on_page else Viewpoint.of(surfaces, rng)
+        view = Viewpoint.of_page(rng) if on_page else Viewpoint.of(surfaces, rng)
         placements: list[Placement] = []
         room = _FULL * self.size[0] * self.size[1]
         for choices, height in plan:

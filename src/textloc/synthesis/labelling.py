@@ -110,7 +110,8 @@ def _shows(evidence: Evidence, strokes: Pixels, window: tuple[slice, slice]) -> 
 def _within_frame(polygon: Points, size: Size) -> tuple[Points, bool]:
     """The stretch of a ribbon whose middle is in the frame, with its corners pulled inside.
 
-    If much more of it shows than that, the frame grazes it, and all that shows is kept.
+    If much more of it shows than that, or any more of one that is nowhere whole, the frame grazes
+    it, and all that shows is kept.
     """
     edges = np.hstack(geometry.ribbon_edges(polygon))
     knots = np.arange(len(edges))
@@ -124,7 +125,8 @@ def _within_frame(polygon: Points, size: Size) -> tuple[Points, bool]:
     points = np.array([rungs[:, :2], (rungs[:, :2] + rungs[:, 2:]) / 2, rungs[:, 2:]])
     within = ((points >= 0) & (points <= size)).all(axis=2)
     middle, any_part = within[1], within.any(axis=0)
-    grazed = bool(any_part.sum() > (1 + _MOST_LEFT_OUT) * middle.sum())
+    allowance = _MOST_LEFT_OUT if within.all(axis=0).any() else 0
+    grazed = bool(any_part.sum() > (1 + allowance) * middle.sum())
     seen = stations[any_part if grazed else middle]
     if len(seen) > 1:
         inner = knots[(knots > seen[0]) & (knots < seen[-1])]

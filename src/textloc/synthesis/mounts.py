@@ -7,7 +7,16 @@ import numpy as np
 
 from textloc.geometry import Points, box_polygon
 from textloc.images import Pixels
-from textloc.synthesis.colours import BLACK, Colour, Palette, fill, lay, mixed, muted_colour
+from textloc.synthesis.colours import (
+    BLACK,
+    Colour,
+    Palette,
+    fill,
+    lay,
+    mixed,
+    muted_colour,
+    part_around,
+)
 from textloc.synthesis.placement import Placement, transform
 
 _SOFTNESS = 4  # A shadow is drawn this much smaller, and enlarged.
@@ -31,13 +40,10 @@ def paint_supports(image: Pixels, placement: Placement, rng: Random, palette: Pa
 def paint_shadow(image: Pixels, outline: Points, unit: float, rng: Random) -> None:
     """The soft shadow of a board with this `outline`, on the wall behind it."""
     shadow = outline + np.array([rng.uniform(-0.15, 0.15), rng.uniform(0.05, 0.25)]) * unit
-    x, y, width, height = cv2.boundingRect(shadow.astype(np.float32))
-    spare = 2 * _SOFTNESS
-    left, top = max(x - spare, 0), max(y - spare, 0)
-    view = image[top : max(y + height + spare, 0), left : max(x + width + spare, 0)]
+    view, within = part_around(image, shadow, 2 * _SOFTNESS)
     if min(view.shape[:2]) >= _SOFTNESS:
         cover = np.zeros((view.shape[0] // _SOFTNESS, view.shape[1] // _SOFTNESS), np.uint8)
-        fill(cover, (shadow - (left, top)) / _SOFTNESS, rng.randint(70, 170))
+        fill(cover, within / _SOFTNESS, rng.randint(70, 170))
         lay(view, BLACK, cv2.resize(cover, view.shape[1::-1]))
 
 

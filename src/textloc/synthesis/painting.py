@@ -55,7 +55,7 @@ def paint(
             continue
         letters = placement.render([s for r in block.rows for w in r for s in w.stamps], window)
         must_stand_out = _is_busy(block, unrest) or block.overlay
-        _paint_relief(view, letters, colour, block.text_height, rng, must_stand_out)
+        _paint_relief(view, letters, colour, palette, block.text_height, rng, must_stand_out)
         worn = block.text_height > 18 and rng.random() < 0.12
         cover = _worn(letters, block.text_height, rng, textures) if worn else letters
         other = palette.contrasting(rng, ground, least) if rng.random() < 0.4 else None
@@ -102,7 +102,13 @@ def _two_colours(
 
 
 def _paint_relief(
-    view: Pixels, letters: Pixels, colour: Colour, unit: float, rng: Random, must_stand_out: bool
+    view: Pixels,
+    letters: Pixels,
+    colour: Colour,
+    palette: Palette,
+    unit: float,
+    rng: Random,
+    must_stand_out: bool,
 ) -> None:
     """What lies around the letters: an outline, a shadow, raised sides, a glow, or nothing."""
     luck = rng.random() * (0.17 if must_stand_out else 1)
@@ -111,7 +117,7 @@ def _paint_relief(
     reach = max(1, round(unit * rng.uniform(0.025, 0.07)))
     if luck < 0.12:
         pen = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * min(reach, 6) + 1,) * 2)
-        lay(view, Palette().contrasting(rng, colour, 100), cv2.dilate(letters, pen))
+        lay(view, palette.contrasting(rng, colour, 100), cv2.dilate(letters, pen))
     elif luck < 0.29:
         dx, dy = rng.choice((-1, 1, 1)) * reach, rng.choice((-1, 1, 1, 1)) * reach
         shadow = _shifted(letters, dx, dy)

@@ -38,6 +38,10 @@ class Viewpoint(NamedTuple):
         return cls.oblique(rng) if rng.random() < 0.3 else seen._replace(tilt=rng.gauss(0, 0.03))
 
     @classmethod
+    def of_page(cls, rng: Random) -> Viewpoint:
+        return cls(tilt=rng.gauss(0, 0.05) if rng.random() < 0.6 else 0.0)
+
+    @classmethod
     def oblique(cls, rng: Random) -> Viewpoint:
         recession = rng.uniform(-0.4, 0.4), rng.uniform(-0.1, 0.1)
         return cls(0, rng.uniform(0.65, 1), rng.gauss(0, 0.04), rng.gauss(0, 0.13), recession)
@@ -102,22 +106,24 @@ def place(
         across, down = 0.21 * (x1 - x0) + margin / 2, 0.21 * (y1 - y0) + margin / 2
     board = (x0 - across, y0 - down, x1 + across, y1 + down)
     pose = _pose(block, rng, board, view)
-    corners = transform(box_polygon(board), pose)
-    x0, y0, x1, y1 = bounding_box(corners)
+    posed = transform(box_polygon(board), pose)
+    corners, (x0, y0, x1, y1) = posed.astype(np.float32), bounding_box(posed)
     overhang = margin + (block.text_height * 2 if rng.random() < 0.15 else 0)
-    free: list[Placement] = []
+    free = []
     for _ in range(_TRIES):
         x = rng.uniform(-x0 - overhang, size[0] - x1 + overhang)
         y = rng.uniform(-y0 - overhang, size[1] - y1 + overhang)
-        outline = np.add(corners, (x, y), dtype=np.float32)
+        outline = corners + np.array((x, y), np.float32)
         if not any(cv2.intersectConvexConvex(outline, other.outline)[0] > 0 for other in taken):
-            placement = Placement(block, _shift(x, y) @ pose, board, outline, oval, down)
-            left, top, right, bottom = placement.window(size)
-            if right - left > 4 and bottom - top > 4:
-                free.append(placement)
-        if len(free) == _PLACES_COMPARED:
-            break
-    return min(free, key=lambda placed: surfaces.unrest(placed.outline), default=None)
+            free.append((surfaces.unrest(outline), x, y, outline))
+            if len(free) == _PLACES_COMPARED:
+                break
+    for _, x, y, outline in sorted(free, key=lambda spot: spot[0]):
+        placement = Placement(block, _shift(x, y) @ pose, board, outline, oval, down)
+        left, top, right, bottom = placement.window(size)
+        if right - left > 4 and bottom - top > 4:
+            return placement
+    return None
 
 
 def transform(points: Points, homography: NDArray[np.float64]) -> Points:
