@@ -19,7 +19,7 @@ Box = tuple[float, float, float, float]
 
 def box_polygon(box: ArrayLike) -> Points:
     """The corners of `(x0, y0, x1, y1)`, clockwise from the top left."""
-    x0, y0, x1, y1 = np.asarray(box, dtype=np.float64)
+    x0, y0, x1, y1 = np.asarray(box, dtype=np.float64).tolist()
     return np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]])
 
 
@@ -87,7 +87,8 @@ def enclose(polygons: Sequence[Points]) -> Points:
     if len(polygons) == 1:
         return polygons[0]
     first, second = polygons[:2]
-    if (second.mean(axis=0) - first.mean(axis=0)) @ (first[1] - first[0]) < 0:
+    onwards = second.sum(axis=0) / len(second) - first.sum(axis=0) / len(first)
+    if onwards @ (first[1] - first[0]) < 0:
         polygons = polygons[::-1]  # Read from right to left, but outlined from the left.
     tops, bottoms = zip(*map(ribbon_edges, polygons), strict=True)
     top, bottom = np.concatenate(tops), np.concatenate(bottoms)

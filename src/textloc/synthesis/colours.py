@@ -79,11 +79,15 @@ def gradient(corners: Sequence[Colour], size: tuple[int, int]) -> Pixels:
 
 def lay(image: Pixels, paint: Colour | Pixels, cover: Pixels, opacity: float = 1.0) -> None:
     """Blend a colour or a picture into `image`, in place, as far as `cover` (0 to 255) says."""
+    x, y, width, height = cv2.boundingRect(cover)
+    if not width:
+        return
+    covered = np.s_[y : y + height, x : x + width]
+    image, cover = image[covered], cover[covered]
+    paint = paint[covered] if isinstance(paint, np.ndarray) else plain(paint, (width, height))
     if opacity < 1:
         cover = cv2.convertScaleAbs(cover, alpha=opacity)
     alpha = cv2.cvtColor(cover, cv2.COLOR_GRAY2RGB)
-    if not isinstance(paint, np.ndarray):
-        paint = plain(paint, (image.shape[1], image.shape[0]))
     kept = cv2.multiply(image, cv2.bitwise_not(alpha), scale=1 / 255)
     cv2.add(kept, cv2.multiply(paint, alpha, scale=1 / 255), dst=image)
 
