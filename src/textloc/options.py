@@ -26,7 +26,7 @@ Frame = Literal["stored", "upright"]
 TextFormat = Literal["text", "jsonl", "hocr"]
 SubtitleFormat = Literal["srt", "vtt"]
 Cover = Literal["fill", "blur", "inpaint"]
-REDACTION_MARGIN = 0.3  # text heights
+REDACTION_MARGIN = 0.33  # text heights
 INTERVAL = 0.3  # seconds between searches of a video
 
 

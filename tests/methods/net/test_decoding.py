@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pages import Page
 
 from textloc import Word
-from textloc.geometry import box_polygon, iou_matrix, ribbon
+from textloc.geometry import bounding_box, box_polygon, iou_matrix, ribbon
 from textloc.methods.net import runtime
 from textloc.methods.net.decoding import decode
 from textloc.methods.net.maps import Maps
@@ -40,7 +40,13 @@ def test_an_arc_is_followed_from_its_start(sweep, smile):
     arc = ribbon(inner, outer) if smile else ribbon(outer, inner)
     (found,) = round_trip([arc])
     assert iou_matrix([found], [arc]).item() > 0.8
-    assert np.hypot(*(found[0] - arc[0])) < 10
+    assert np.hypot(*(found[0] - arc[0])) < 13
+
+
+@pytest.mark.parametrize(("length", "room"), [(60, 3), (120, 6), (180, 9), (300, 9)])
+def test_a_longer_word_has_more_room_at_its_ends_up_to_a_limit(length, room):
+    (found,) = round_trip([box_polygon((40, 100, 40 + length, 160))])
+    assert bounding_box(found)[::2] == pytest.approx((40 - room, 40 + length + room), abs=1)
 
 
 def test_touching_words_come_apart():

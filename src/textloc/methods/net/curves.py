@@ -25,11 +25,11 @@ def curved_outline(points: Complex, shape: NDArray[np.float32], direction: compl
     height = np.array([heights[piece].mean() for piece in members])
 
     tangent = np.exp(1j * np.angle(np.gradient(middle, edge_order=2)))
+    margin = maps.core_inset(height) + maps.end_room(np.ptp(position, keepdims=True), height)
     for end, sign in ((0, -1), (-1, 1)):
         outwards = sign * tangent[end]
         reach = ((points[members[end]] - middle[end]) * np.conj(outwards)).real.max()
-        margin = maps.core_inset(height[end]) + maps.END_ROOM * height[end]
-        middle[end] += outwards * (reach + maps.CORE_STRIDE / 2 + margin)
+        middle[end] += outwards * (reach + maps.CORE_STRIDE / 2 + margin[end])
     down = 0.5j * tangent * height * maps.ROOMY_HEIGHT
     return np.concatenate([middle - down, (middle + down)[::-1]])
 

@@ -82,7 +82,7 @@ def decode(found: Maps, core_logit: float = CORE_LOGIT) -> list[Candidate]:
     fullness = maps.height_from_core(thickness) / heights
     heights *= fullness.clip(0.7, 1.4) ** 0.25
 
-    margin = maps.end_margin(lengths, heights) + maps.END_ROOM * heights
+    margin = maps.end_margin(lengths, heights) + maps.end_room(lengths, heights)
     ends = np.array([first - margin, last + margin]).T.take([0, 1, 1, 0], axis=1)
     rise = heights[:, None] * [-0.5, -0.5, 0.5, 0.5]
     corners = ends + 1j * maps.ROOMY_HEIGHT * rise

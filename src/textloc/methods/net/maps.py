@@ -16,7 +16,8 @@ _INSET_SHARE, _INSET_PIXELS = 0.25, 0.5
 LEAST_CORE_LENGTH = 0.4
 
 # Outlines are given a little room, in word heights: a clipped letter costs more than a margin.
-ROOMY_HEIGHT, END_ROOM = 1.14, 0.05
+ROOMY_HEIGHT, _LEAST_END_ROOM, _MOST_END_ROOM = 1.1, 0.05, 0.15
+_END_ROOM_SHARE = 0.05  # of the word's length
 
 # The channels of the shape map.
 LOG_HEIGHT = 0  # natural log of the word's height over UNIT_HEIGHT
@@ -52,6 +53,12 @@ def height_from_core(thickness: NDArray[np.floating]) -> NDArray[np.floating]:
 def end_margin(length: NDArray[np.floating], height: NDArray[np.floating]) -> NDArray[np.floating]:
     """How far a word reaches past each end of a core of this length."""
     return np.minimum(core_inset(height), length * (1 / LEAST_CORE_LENGTH - 1) / 2)
+
+
+def end_room(length: NDArray[np.floating], height: NDArray[np.floating]) -> NDArray[np.floating]:
+    """The room at each end of a word whose core is this long. Much would swamp a short word."""
+    room = _END_ROOM_SHARE * (length + 2 * _INSET_SHARE * height)
+    return np.clip(room, _LEAST_END_ROOM * height, _MOST_END_ROOM * height)
 
 
 def roomy(quad: NDArray[np.float64]) -> NDArray[np.float64]:
