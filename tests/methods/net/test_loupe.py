@@ -65,7 +65,8 @@ def test_only_the_shipped_network_is_helped_by_the_loupe(tmp_path):
     def scores(words):
         return sorted(word.score for word in words)
 
-    pixels = load_image(Path(textloc.__file__).with_name("web") / "example.jpg")
+    example = load_image(Path(textloc.__file__).with_name("web") / "example.jpg")
+    pixels = example[::5, ::5].copy()  # Coarse enough to leave some words in doubt.
     alone = scores(NetMethod(Network(SHIPPED_NETWORK)).find_words(pixels))
     model = shutil.copy(SHIPPED_NETWORK, tmp_path / "copy.onnx")
     helped = scores(textloc.detect(pixels))
