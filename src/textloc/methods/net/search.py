@@ -42,7 +42,7 @@ class Plan:
 
 PLANS: dict[Effort, Plan] = {
     "fast": Plan(110_000, 0.14, 1.0, 3.0, 2.2, 0.55, 1.0, 14),
-    "balanced": Plan(280_000, 0.26, 1.25, 1.8, 1.7, 1.15, -1.5, 30),
+    "balanced": Plan(320_000, 0.26, 1.25, 1.8, 1.7, 1.15, 0.0, 30),
     "best": Plan(1_100_000, 0.5, 2.2, 1.35, 1.7, 1.2, 0.0, 14),
 }
 _SMALLEST_VIEW = 300  # once a view's shorter side is under this, no word is too large for it
