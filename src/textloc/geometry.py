@@ -87,8 +87,7 @@ def enclose(polygons: Sequence[Points]) -> Points:
     if len(polygons) == 1:
         return polygons[0]
     first, second = polygons[:2]
-    onwards = second.sum(axis=0) / len(second) - first.sum(axis=0) / len(first)
-    if onwards @ (first[1] - first[0]) < 0:
+    if (second.mean(axis=0) - first.mean(axis=0)) @ (first[1] - first[0]) < 0:
         polygons = polygons[::-1]  # Read from right to left, but outlined from the left.
     tops, bottoms = zip(*map(ribbon_edges, polygons), strict=True)
     top, bottom = np.concatenate(tops), np.concatenate(bottoms)

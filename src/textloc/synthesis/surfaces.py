@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textloc.images import Pixels
-from textloc.synthesis.colours import Colour, brightness
+from textloc.synthesis.colours import Colour, brightness, part_around
 
 _SKETCH_SIDE = 64
 _STEEPEST = 0.6  # An edge further than this from level or upright is neither.
@@ -38,11 +38,11 @@ class Surfaces:
 
     def unrest(self, outline: NDArray[np.float32]) -> float:
         """The mean strength of the edges in the box around `outline`."""
-        x, y, width, height = cv2.boundingRect(outline / self._step)
-        inside = self._edges[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)]
+        sketched = outline / self._step
+        inside, _ = part_around(self._edges, sketched)
         # What is out of the frame counts as average, or boards would crowd to the edges.
         excess = cv2.sumElems(inside)[0] - self._usual * inside.size
-        return self._usual + excess / (width * height)
+        return self._usual + excess / math.prod(cv2.boundingRect(sketched)[2:])
 
 
 def _drift(along: NDArray, athwart: NDArray) -> float:
