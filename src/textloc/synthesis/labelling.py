@@ -76,9 +76,9 @@ def _word(word: SetWord, polygon: Points, evidence: Evidence, strokes: Pixels) -
     size = size_of(evidence.image)
     x0, y0, x1, y1 = geometry.bounding_box(polygon)
     window = np.s_[max(int(y0), 0) : max(math.ceil(y1), 0), max(int(x0), 0) : max(math.ceil(x1), 0)]
-    if not evidence.ink[window].any():
+    if not cv2.countNonZero(evidence.ink[window]):
         return None
-    height = math.dist(polygon[0], polygon[-1])
+    height = math.dist(polygon[0].tolist(), polygon[-1].tolist())
     text: str | None = word.text
     readable = height >= max(_LEAST_HEIGHT, 5 * evidence.blur) and _shows(evidence, strokes, window)
     if x0 < 0 or y0 < 0 or x1 > size[0] or y1 > size[1]:

@@ -12,12 +12,12 @@ import numpy as np
 from PIL import Image, ImageFont
 
 from textloc.errors import OptionError
-from textloc.images import Pixels
+from textloc.images import Pixels, halved
 from textloc.synthesis.fonts import FontShelf
 from textloc.synthesis.scripts import Script, clusters
 
-# Text is shaped at the first of these sizes that needs little enlarging, in pixels to the em.
-_MASTER_EMS = (44, 110, 300)
+# Text is kept at the first of these sizes that needs little enlarging, in pixels to the em.
+_MASTER_EMS = _HALF_EM, _USUAL_EM, _HUGE_EM = 55, 110, 300
 _CASES = (str.upper,) * 9 + (str.capitalize,) * 6 + (str,) * 5
 
 
@@ -54,14 +54,13 @@ class Lettering:
     @cached_property
     def ink_height(self) -> float:
         """The height of a usual word, in ems. Fonts fill their em very differently."""
-        heights = [self.sprite(word, _MASTER_EMS[0]).height for word in self.words[:3]]
+        heights = [self.sprite(word, _USUAL_EM).height for word in self.words[:3]]
         return max(statistics.fmean(heights), 0.55)
 
     @cached_property
     def space(self) -> float:
         """The width of the font's own space, in ems."""
-        em = _MASTER_EMS[0]
-        return min(self._font(em).getlength(" ") / em, 0.7)
+        return min(self._font(_USUAL_EM).getlength(" ") / _USUAL_EM, 0.7)
 
     def word(self, rng: Random, longest: float = math.inf, avoid: str = "") -> str:
         """A random word of the stock: if a few tries allow, short enough and not `avoid`."""
@@ -87,9 +86,13 @@ class Lettering:
 
     def sprite(self, text: str, em: float) -> Sprite:
         """`text` shaped with enough detail to be shown at `em` pixels."""
-        master = next((size for size in _MASTER_EMS if em <= 1.4 * size), _MASTER_EMS[-1])
+        master = next((size for size in _MASTER_EMS if em <= 1.4 * size), _HUGE_EM)
         if (text, master) not in self._sprites:
-            self._sprites[text, master] = self._shape(text, master)
+            if master == _HALF_EM:  # Small text is no quicker to shape.
+                usual = self.sprite(text, _USUAL_EM)
+                self._sprites[text, master] = usual._replace(ink=halved(usual.ink))
+            else:
+                self._sprites[text, master] = self._shape(text, master)
         return self._sprites[text, master]
 
     def _font(self, em: int) -> ImageFont.FreeTypeFont:

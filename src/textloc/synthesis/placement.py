@@ -84,7 +84,7 @@ class Placement:
         to_window = _shift(-window[0] - 0.5, -window[1] - 0.5) @ self.homography
         size = (window[2] - window[0], window[3] - window[1])
         if not block.bend:
-            to_block = np.diag([1 / zoom, 1 / zoom, 1]) @ _shift(0.5, 0.5)
+            to_block = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, zoom]])
             return cv2.warpPerspective(flat, to_window @ to_block, size)
         return cv2.remap(flat, _unbending_map(block, to_window, size, zoom), None, cv2.INTER_LINEAR)
 
@@ -189,7 +189,7 @@ def _unbending_map(
     radius = block.width / block.bend
     side = math.copysign(1, radius)
     x, y = cv2.split(cv2.perspectiveTransform(grid, np.linalg.inv(to_window)))
-    along = np.arctan2(side * x, -side * y) * radius + block.width / 2
+    along = (cv2.phase(side * y, -side * x) - math.pi) * radius + block.width / 2
     down = radius + block.height / 2 - side * np.sqrt(x * x + y * y)
     return cv2.merge([along * zoom - 0.5, down * zoom - 0.5])
 

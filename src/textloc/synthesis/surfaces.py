@@ -1,15 +1,13 @@
 """What a background tells a sign maker: its light, how its walls run, and where it is calm."""
 
-import math
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from textloc.images import Pixels
-from textloc.synthesis.colours import Colour, brightness, part_around
+from textloc.images import Pixels, halved
+from textloc.synthesis.colours import Colour, brightness
 
-_SKETCH_SIDE = 64
+_MOST_SKETCH_PIXELS = 90 * 90
 _STEEPEST = 0.6  # An edge further than this from level or upright is neither.
 _LEAST_EXPOSURE, _TINT = 0.6, 0.25
 
@@ -24,25 +22,28 @@ class Surfaces:
     """
 
     def __init__(self, image: Pixels) -> None:
-        height, width = image.shape[:2]
-        self._step = max(round(math.sqrt(height * width) / _SKETCH_SIDE), 1)
-        size = max(width // self._step, 1), max(height // self._step, 1)
-        grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)[: size[1] * self._step]
-        sketch = cv2.resize(grey[:, : size[0] * self._step], size, interpolation=cv2.INTER_AREA)
+        sketch, self._step = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), 1
+        while sketch.size > _MOST_SKETCH_PIXELS:
+            sketch, self._step = halved(sketch), 2 * self._step
         across, down = (cv2.Scharr(sketch, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
         # Not `cv2.magnitude`, whose rounding varies from run to run and would move boards.
-        self._edges = np.abs(across) + np.abs(down)
-        self._usual = cv2.mean(self._edges)[0]
+        edges = np.abs(across) + np.abs(down)
+        self._excess = cv2.integral(edges - cv2.mean(edges)[0])
         self.slope, self.lean = _drift(across, down), _drift(down, across)
         self.light = _light(cv2.mean(image[::8]), float(sketch.max()))
 
     def unrest(self, outline: NDArray[np.float32]) -> float:
-        """The mean strength of the edges in the box around `outline`."""
-        sketched = outline / self._step
-        inside, _ = part_around(self._edges, sketched)
-        # What is out of the frame counts as average, or boards would crowd to the edges.
-        excess = cv2.sumElems(inside)[0] - self._usual * inside.size
-        return self._usual + excess / math.prod(cv2.boundingRect(sketched)[2:])
+        """How much stronger than usual the edges are, in the box around `outline`.
+
+        What is out of the frame counts as usual, or boards would crowd to the edges.
+        """
+        x, y, width, height = cv2.boundingRect(outline / self._step)
+        rows, columns = self._excess.shape
+        left, right = (min(max(edge, 0), columns - 1) for edge in (x, x + width))
+        top, bottom = (min(max(edge, 0), rows - 1) for edge in (y, y + height))
+        up_to = self._excess.item
+        inside = up_to(bottom, right) - up_to(bottom, left) - up_to(top, right) + up_to(top, left)
+        return inside / (width * height)
 
 
 def _drift(along: NDArray, athwart: NDArray) -> float:
