@@ -4,7 +4,7 @@ Lengths are in pixels. A block is only measured here; it is drawn once it has a 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import NamedTuple
 
@@ -128,6 +128,31 @@ class Pen:
                 gap = self.space * self.em * max(self.stretch, self.stretch**0.5)
                 x = word.box[2] + max(gap, _LEAST_GAP)
         return row or [min(misfits, key=lambda word: word.box[2])]
+
+    def prose(self, rng: Random, width: float, most: int) -> Row:
+        """As `row`, but one unbroken run in a script that has no spaces."""
+        if not self.lettering.runs_on:
+            return self.row(rng, width, most)
+        row = replace(self, space=0).row(rng, width, most)
+        text, box = "".join(word.text for word in row), around([word.box for word in row])
+        return [SetWord(text, row[0].script, box, [s for word in row for s in word.stamps])]
+
+    def column(self, text: str, gap: float) -> SetWord:
+        """`text` as upright letters that are `gap` apart, from the origin downwards."""
+        letters = [self.word(piece) for piece in clusters(text)]
+        width = max(letter.box[2] for letter in letters)
+        # A Chinese character has a whole square, however flat it is.
+        least = 0 if self.lettering.script.spaced else max(-one.box[1] for one in letters)
+        stamps: list[Stamp] = []
+        y = 0.0
+        for letter in letters:
+            _, top, right, bottom = letter.box
+            spare = max(least - (bottom - top), 0) / 2
+            y += spare if stamps else 0
+            stamps += letter.moved((width - right) / 2, y - top).stamps
+            y += bottom - top + spare + gap
+        box = (0, 0, width, stamps[-1].box[3])
+        return SetWord(text, self.lettering.script, box, stamps, len(letters) > 1)
 
 
 def around(boxes: list[Box]) -> Box:

@@ -45,11 +45,19 @@ _STREET: Layouts = {
     layouts.spaced: 6,
     layouts.stacked: 5,
     layouts.caption: 5,
-    layouts.table: 4,
+    layouts.table: 3,
+    layouts.grid: 1,
 }
-_PAGE: Layouts = {layouts.paragraph: 6, layouts.table: 2, layouts.sign: 2, layouts.lone: 0.5}
+_PAGE: Layouts = {
+    layouts.paragraph: 6,
+    layouts.table: 2,
+    layouts.sign: 2,
+    layouts.grid: 0.7,
+    layouts.stacked: 0.7,
+    layouts.lone: 0.5,
+}
 _CLUTTER: Layouts = {clutter.icons: 4, clutter.windows: 2, clutter.bars: 2, clutter.ornament: 2}
-_SMALL_PRINT = (layouts.paragraph, layouts.table, layouts.caption)
+_SMALL_PRINT = (layouts.paragraph, layouts.table, layouts.grid, layouts.caption)
 _PAGE_SHARE, _TEXT_FREE_SHARE = 0.07, 0.08
 _FULL = 0.55  # Once boards cover this share of a scene, another seldom finds room.
 

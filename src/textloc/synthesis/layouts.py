@@ -4,10 +4,9 @@ import math
 from dataclasses import replace
 
 from textloc.geometry import Box
-from textloc.synthesis.blocks import SOLID, Block, Brief, Pen, Row, SetWord, Stamp, around
+from textloc.synthesis.blocks import SOLID, Block, Brief, Pen, Row, Stamp, around
 from textloc.synthesis.chance import log_uniform
 from textloc.synthesis.lettering import Lettering
-from textloc.synthesis.scripts import clusters
 
 
 def sign(brief: Brief) -> Block:
@@ -29,7 +28,7 @@ def paragraph(brief: Brief) -> Block:
     pitch = brief.text_height * rng.uniform(1.2, 2.0)
     count = max(2, int(brief.height / pitch * rng.uniform(0.3, 1)))
     width = min(brief.width, 32 * pen.em)
-    rows = [pen.row(rng, width, 12) for _ in range(min(count, 4 + int(brief.height / 70)))]
+    rows = [pen.prose(rng, width, 12) for _ in range(min(count, 4 + int(brief.height / 70)))]
     align = 1 if pen.lettering.script.right_to_left else rng.choice((0, 0, 0, 0.5))
     return _stack(rows, brief, 0.06, align, 0.8, pitch)
 
@@ -38,7 +37,7 @@ def caption(brief: Brief) -> Block:
     """One or two level lines laid over the picture, as in video."""
     rng = brief.rng
     pen = Pen.random(rng, brief.lettering(), brief.text_height)
-    rows = [pen.row(rng, brief.width, 9) for _ in range(rng.choice((1, 1, 2)))]
+    rows = [pen.prose(rng, brief.width, 9) for _ in range(rng.choice((1, 1, 2)))]
     block = _stack(rows, brief, rng.uniform(0.15, 0.45), 0.5, 0.3)
     block.overlay = True
     return block
@@ -70,48 +69,79 @@ def curved(brief: Brief) -> Block:
 
 
 def stacked(brief: Brief) -> Block:
-    """Upright letters, one below another."""
+    """Upright letters, one below another. Chinese and Japanese may fill several columns."""
     rng = brief.rng
     lettering = _unjoined(brief)
     pen = Pen(lettering, max(brief.text_height, 10) / lettering.ink_height)
-    texts = [lettering.word(rng) for _ in range(6)]
-    fitting = (t for t in texts if 2 <= len(t) <= brief.height / pen.em and t.isalnum())
-    text = next(fitting, min(texts, key=len))
-    if lettering.script.right_to_left or text.strip(".,:!()") != text:
-        return sign(brief)
-    text = lettering.capitals(text)
-    letters = [pen.word(piece) for piece in clusters(text)]
-    width, gap = max(letter.box[2] for letter in letters), pen.em * rng.uniform(0.08, 0.35)
-    stamps, y = [], 0.0
-    for letter in letters:
-        stamps += letter.moved((width - letter.box[2]) / 2, y - letter.box[1]).stamps
-        y = stamps[-1].box[3] + gap
-    word = SetWord(text, lettering.script, (0, 0, width, y - gap), stamps, len(letters) > 1)
-    return Block(width, y - gap, brief.text_height, [[word]], board_chance=0.7)
+    gap = pen.em * rng.uniform(0.08, 0.35)
+    if lettering.runs_on and not lettering.script.shaped and rng.random() < 0.7:
+        length = max(int(1.3 * brief.height / pen.em), 2)
+        count = rng.randint(1, min(max(int(brief.width / pen.em / 2), 1), 5))
+        runs = ("".join(rng.choices(lettering.words, k=length)) for _ in range(count))
+        texts, gap = [run[:length] for run in runs], gap / 3
+    else:
+        tried = [lettering.word(rng) for _ in range(6)]
+        fitting = (t for t in tried if 2 <= len(t) <= brief.height / pen.em and t.isalnum())
+        text = next(fitting, min(tried, key=len))
+        if lettering.script.right_to_left or not text[0].isalnum() or text[-1] in ".,:!)":
+            return sign(brief)
+        texts = [lettering.capitals(text)]
+    columns = [pen.column(text, gap) for text in texts]
+    pitch = max(column.box[2] for column in columns) * rng.uniform(1.3, 2.1)
+    rows = [[column.moved(i * pitch, 0)] for i, column in enumerate(columns)]
+    _, _, width, height = around([column.box for [column] in rows])
+    return Block(width, height, brief.text_height, rows[::-1], board_chance=0.7)
 
 
 def table(brief: Brief) -> Block:
-    """Columns of words and numbers, ruled or not. Each cell is a line of its own."""
+    """Columns of words and numbers."""
     rng, unit = brief.rng, brief.text_height
     pitch, gutter = unit * rng.uniform(1.5, 2.4), unit * rng.uniform(1.2, 3)
     count = max(2, min(int(brief.height / pitch), rng.randint(2, 4 + int(brief.height / 120))))
     columns: list[Row] = []
-    edges = [0.0]
-    while len(columns) < 2 or (len(columns) < 4 and edges[-1] + 4 * unit < brief.width):
+    width = 0.0
+    while len(columns) < 2 or (len(columns) < 4 and width + 4 * unit < brief.width):
         numeric = rng.random() < (0.75 if columns else 0.2)
         pen = Pen.random(rng, brief.numerals() if numeric else brief.lettering(), unit)
-        cells = [pen.row(rng, max(brief.width / 2.5, 3 * unit), 1)[0] for _ in range(count)]
+        columns.append([pen.row(rng, max(brief.width / 2.5, 3 * unit), 1)[0] for _ in range(count)])
+        width += max(cell.box[2] for cell in columns[-1]) + gutter
+    return _tabulated(brief, columns, pitch, gutter, 0.6)
+
+
+def grid(brief: Brief) -> Block:
+    """Lone characters in rows and columns, as on a keypad, a calendar or a puzzle."""
+    rng, unit = brief.rng, brief.text_height
+    lettering = brief.numerals() if rng.random() < 0.75 else brief.lettering()
+    pen = Pen.random(rng, lettering, unit)
+    pitch, gutter = unit * rng.uniform(1.7, 3.4), unit * rng.uniform(1.4, 3)
+    fitting = brief.width / (gutter + unit), brief.height / pitch
+    across, down = (min(max(int(count), 2), rng.randint(3, 7)) for count in fitting)
+    columns = [[pen.word(lettering.short_word(rng)) for _ in range(down)] for _ in range(across)]
+    return _tabulated(brief, columns, pitch, gutter, 0.3)
+
+
+def _tabulated(
+    brief: Brief, columns: list[Row], pitch: float, gutter: float, rule_chance: float
+) -> Block:
+    """Columns side by side, ruled or not. Each cell is a line of its own."""
+    rng, unit, count = brief.rng, brief.text_height, len(columns[0])
+    placed, edges = [], [0.0]
+    for cells in columns:
         widest, align = max(cell.box[2] for cell in cells), rng.choice((0, 0.5, 1))
         left = edges[-1] + gutter / 2
-        columns.append([cell.moved(left + (widest - cell.box[2]) * align, 0) for cell in cells])
+        placed.append([(cell, left + (widest - cell.box[2]) * align) for cell in cells])
         edges.append(left + widest + gutter / 2)
     _, top, _, bottom = around([cell.box for column in columns for cell in column])
     pitch = max(pitch, bottom - top + 0.3 * unit)
     baseline = (pitch - top - bottom) / 2
-    rows = [[c[i].moved(0, baseline + i * pitch)] for i in range(count) for c in columns]
+    rows = [
+        [cell.moved(x, baseline + i * pitch)]
+        for i, cells in enumerate(zip(*placed, strict=True))
+        for cell, x in cells
+    ]
     width, height, thick = edges[-1], count * pitch, max(1, unit / 16)
     rules: list[Box] = []
-    if rng.random() < 0.6:
+    if rng.random() < rule_chance:
         rules += [(0, i * pitch, width, i * pitch + thick) for i in range(count + 1)]
         if rng.random() < 0.6:
             rules += [(x, 0, x + thick, height) for x in edges]

@@ -37,6 +37,7 @@ class Lettering:
         self, rng: Random, script: Script, shelf: FontShelf, listed: Sequence[str], stock: int
     ) -> None:
         self.script, self.invented = script, not listed
+        self.runs_on = self.invented and not script.spaced  # A user's words stay as they are.
         if listed:
             words = rng.choices(listed, k=stock)
             self.face = shelf.choose(rng, words[0])
@@ -75,7 +76,7 @@ class Lettering:
     def short_word(self, rng: Random) -> str:
         """A lone character; from the user's own list, a short word."""
         if self.invented:
-            piece = clusters(self.word(rng))[0]
+            piece = rng.choice(clusters(self.word(rng)))
             if piece[0].isalnum():
                 return self.capitals(piece)
         return min(rng.choices(self.words, k=6), key=len)

@@ -56,7 +56,7 @@ class Abugida:
         return word + (ranked(rng, self.endings.split()) if rng.random() < 0.3 else "")
 
 
-latin = Alphabet(
+_latin_word = Alphabet(
     "t r s n l c m d p b h v f g st w th ch k tr pr nt sh ll br gr j cl nd ss y qu z x",
     "e a i o u e a o ea ou y ee ai oo ie io é ü",
     "s n r t l d ng y m nt st ck nd ss p rs x ght k ll g w f",
@@ -64,7 +64,7 @@ latin = Alphabet(
     "hotel cafe street house bank food way centre entry please all off parking market it we up "
     "station school private danger store office keep out fire door bar welcome I service & you "
     "quality hill pizza library police taxi left right push pull tickets Ltd. St. it's drive-in "
-    "information restaurant pharmacy university emergency international www.example.com",
+    "information restaurant pharmacy university emergency international",
 )
 cyrillic = Alphabet(
     "н т р с в л к м д п ст б г з пр ч ж х ш тр ск ц щ ф",
@@ -121,6 +121,18 @@ bengali = Abugida(
 )
 
 
+def latin(rng: Random) -> str:
+    """A word, or now and then an address or a code. W is a word, H a hexadecimal digit."""
+    if rng.random() > 0.05:
+        return _latin_word(rng)
+    patterns = (
+        "www.W.com W@W.org WHHHHHHHHHH https://W.net/W W.W@W.co.uk WHHHHHHHHHHHHHHHHHHHHHH "
+        "/W/W/W.W W_W(W) www.WW.in/W?W=HH"
+    )
+    fillers = {"W": _latin_word, "H": lambda rng: rng.choice("0123456789abcdef")}
+    return "".join(fillers[c](rng) if c in fillers else c for c in rng.choice(patterns.split()))
+
+
 def arabic(rng: Random) -> str:
     """A root of two to four consonants, with long vowels between them and common affixes."""
     word = rng.choice(("", "", "", "ال", "ال", "م", "و", "الم", "ب", "أ", "ت"))
@@ -148,7 +160,7 @@ HAN = (
     "厦馆书局广告超美容药房警察注意危险欢迎光临高速铁机器设备管部热线免费营专卖的是在不"
     "二三十百年月日本京都州省图教育研究所科技信息网络建筑装饰鲜肉鱼面饭鞋龍橋藝麗灣"
 )
-KANA = "のいしンたスにとルかるトてなイはラをリクまですらッシドアきこくタレおカマコ"
+KANA = "のいしンたスーにとルかるトてなイはラをリクまですらッシドアきこくタャレっおカマコ"
 HANGUL = "이다의는에하고가지한기로사서리자도대시수인정어아구국장전주동화원문역식당길입출약점"
 
 
@@ -160,7 +172,10 @@ def cjk(rng: Random) -> str:
 
 def number(rng: Random) -> str:
     """A count, price, time, date or telephone number. N is a digit from 1, and D any digit."""
-    patterns = "N ND NDD N ND NDDD N.DD 20DD $ND 1D:3D ND% NDD-DDDD NDDDDDDDDD N,DDD 1D/0N NDDDDD"
+    patterns = (
+        "N ND NDD N ND NDDD N.DD 20DD $ND 1D:3D ND% NDD-DDDD NDDDDDDDDD N,DDD 1D/0N NDDDDD "
+        "NDDDDDDDDDDDDDDDDD 1DD.1DD.N.ND +N-DDD-DDD-DDDD"
+    )
     lowest = {"N": 1, "D": 0}
     pattern = ranked(rng, patterns.split())
     return "".join(str(rng.randint(lowest[c], 9)) if c in lowest else c for c in pattern)
