@@ -1,5 +1,6 @@
 """What the network's outputs mean. Training draws targets by these rules; decoding undoes them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 CORE_STRIDE = 2
 SHAPE_STRIDE = 8
+STRIDES = (CORE_STRIDE, SHAPE_STRIDE, SHAPE_STRIDE)  # of the `Maps`
 SIDE_MULTIPLE = 32
 
 # A word's core is its outline drawn in on every side. Cores of neighbouring words do not touch,
@@ -38,6 +40,16 @@ class Maps(NamedTuple):
     core: NDArray[np.float32]  # (height / 2, width / 2) logits
     shape: NDArray[np.float32]  # (height / 8, width / 8, SHAPE_CHANNELS)
     features: NDArray[np.float32]  # (height / 8, width / 8, channels), from which `shape` is read
+
+    def part(self, border: int, height: int, width: int) -> Maps:
+        """The maps of that many pixels, from `border` below and to the right of the corner."""
+        rows, columns = border + height, border + width
+        return Maps._make(
+            whole[
+                border // step : math.ceil(rows / step), border // step : math.ceil(columns / step)
+            ]
+            for whole, step in zip(self, STRIDES, strict=True)
+        )
 
 
 def core_inset(height: NDArray[np.floating]) -> NDArray[np.floating]:

@@ -13,14 +13,23 @@ from textloc.methods.net.maps import SIDE_MULTIPLE
 Window = tuple[int, int, int, int]
 Affine = NDArray[np.float64]  # (2, 3)
 
+_LARGEST_CROP, _LEAST_STRIP_RATIO = 256, 2.4
+
 
 class Pyramid:
-    """Halvings of a photo, made on demand."""
+    """Halvings of a photo, made on demand.
+
+    Attributes:
+        surround: for an image so small or narrow that text may fill it, a colour to set it on.
+    """
 
     def __init__(self, image: Pixels) -> None:
         self.image = image
         self.height, self.width = image.shape[:2]
         self._levels = [image]
+        short, long = sorted(image.shape[:2])
+        cropped = short < max(_LARGEST_CROP, long / _LEAST_STRIP_RATIO)
+        self.surround = _ground_colour(image) if cropped else None
 
     def view(self, window: Window, scale: float) -> tuple[Pixels, Window]:
         """The window at about that scale, and the window that this shows exactly."""
@@ -36,8 +45,9 @@ class Pyramid:
     ) -> Pixels:
         """A picture of `size`, into which `matrix` maps the photo.
 
-        Beyond the photo it has the colour `fill`, or else that of the nearest edge.
+        Beyond the photo it has the colour `fill`, or else the `surround` or the nearest edge's.
         """
+        fill = fill or self.surround
         (a, b, _), (c, d, _) = matrix.tolist()
         level = self._level(1.4 / math.sqrt(abs(a * d - b * c)))
         source, back = self._levels[level], cv2.invertAffineTransform(matrix) / 2**level
@@ -61,6 +71,15 @@ class Pyramid:
         while len(self._levels) <= level:
             self._levels.append(halved(self._levels[-1]))
         return level
+
+
+def _ground_colour(image: Pixels) -> list[int]:
+    """The median of the rim and the inside together: bold letters may take up most of either."""
+    height, width = image.shape[:2]
+    rows, columns = (np.linspace(0, side - 1, 24).astype(int) for side in (height, width))
+    grid = image[np.ix_(rows, columns)]
+    rim = np.concatenate([grid[0], grid[-1], grid[:, 0], grid[:, -1]])
+    return np.median(np.concatenate([*grid, *[rim] * 6]), axis=0).astype(int).tolist()
 
 
 def _fitted(side: float) -> int:

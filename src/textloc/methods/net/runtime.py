@@ -10,7 +10,7 @@ import onnxruntime
 
 from textloc.errors import MissingRequirementError, ModelError
 from textloc.images import Pixels
-from textloc.methods.net.maps import CORE_STRIDE, SHAPE_STRIDE, SIDE_MULTIPLE, Maps
+from textloc.methods.net.maps import SIDE_MULTIPLE, STRIDES, Maps
 from textloc.options import Device
 
 FORMAT_KEY, FORMAT_VERSION = "textloc_format_version", "1"
@@ -18,7 +18,6 @@ SHIPPED_NETWORK = Path(__file__).parents[2] / "models" / "net.onnx"
 
 # Larger images run in tiles, which bounds memory. Each tile sees a margin of its neighbours.
 _LARGEST_RUN, _TILE, _TILE_MARGIN = 1440 * 1120, 1024, 96
-_STRIDES = (CORE_STRIDE, SHAPE_STRIDE, SHAPE_STRIDE)
 
 
 class Network:
@@ -66,9 +65,9 @@ class Network:
             tile = self._run(np.ascontiguousarray(padded[y : top + reach, x : left + reach]))
             whole = whole or [
                 np.empty((height // stride, width // stride, *part.shape[2:]), np.float32)
-                for part, stride in zip(tile, _STRIDES, strict=True)
+                for part, stride in zip(tile, STRIDES, strict=True)
             ]
-            for canvas, part, stride in zip(whole, tile, _STRIDES, strict=True):
+            for canvas, part, stride in zip(whole, tile, STRIDES, strict=True):
                 side = _TILE // stride
                 inner = part[(top - y) // stride :, (left - x) // stride :][:side, :side]
                 canvas[top // stride :, left // stride :][:side, :side] = inner

@@ -18,7 +18,7 @@ from textloc.images import Pixels
 from textloc.methods.net import maps
 from textloc.methods.net.decoding import CORE_LOGIT, Candidate, decode
 from textloc.methods.net.fine_print import scale_for_fine_print
-from textloc.methods.net.maps import SHAPE_STRIDE, Maps
+from textloc.methods.net.maps import Maps
 from textloc.methods.net.pyramid import Pyramid, Window
 from textloc.methods.net.runtime import Network
 from textloc.options import Effort
@@ -45,7 +45,9 @@ PLANS: dict[Effort, Plan] = {
     "balanced": Plan(320_000, 0.26, 1.25, 1.8, 1.7, 1.15, 0.0, 30),
     "best": Plan(1_100_000, 0.5, 2.2, 1.35, 1.7, 1.2, 0.0, 14),
 }
-_SMALLEST_VIEW = 300  # once a view's shorter side is under this, no word is too large for it
+# Once a view's shorter side is under this, no word is too large for it. A word may fill a crop.
+_SMALLEST_VIEW, _SMALLEST_VIEW_OF_A_CROP = 200, 80
+_BORDER = 16  # around a crop: the network needs some ground on every side of a word
 _STEP_OVER_BUDGET = 2.4
 _LEAST_SCORE_TO_LOOK_CLOSER = 0.6
 _LOWEST_WORD, _CONTEXT = 7, 24  # in the pixels of a smaller view
@@ -73,7 +75,8 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
     yield scan
 
     smaller = []
-    while scale * min(height, width) > _SMALLEST_VIEW / 1.5:
+    smallest = _SMALLEST_VIEW_OF_A_CROP if pyramid.surround else _SMALLEST_VIEW
+    while scale * min(height, width) > smallest:
         # A large photo's scan is already over budget, so it gets fewer second opinions.
         scale /= max(plan.step_out, min(plan.step_out * scale / usual, _STEP_OVER_BUDGET))
         smaller.append(scale)
@@ -100,6 +103,11 @@ def _look(
 ) -> Look:
     pixels, shown = pyramid.view(window, scale)
     height, width = pixels.shape[:2]
+    border = _BORDER if pyramid.surround else 0
+    if pyramid.surround:
+        pixels = cv2.copyMakeBorder(
+            pixels, *[border] * 4, cv2.BORDER_CONSTANT, value=pyramid.surround
+        )
     found = network(pixels)
     origin, unit = shown[:2], ((shown[2] - shown[0]) / width, (shown[3] - shown[1]) / height)
     # A word that runs out of the window, unless the photo ends there too, is only part of a word.
@@ -108,12 +116,10 @@ def _look(
     bottom = height - 1 if window[3] < pyramid.height else math.inf
     candidates = []
     for candidate in decode(found, core_logit):
-        x0, y0, x1, y1 = bounding_box(candidate.polygon)
+        x0, y0, x1, y1 = bounding_box(polygon := candidate.polygon - border)
         if x0 > left and y0 > top and x1 < right and y1 < bottom:
-            candidates.append(candidate._replace(polygon=candidate.polygon * unit + origin))
-    unpadded = found.shape[: math.ceil(height / SHAPE_STRIDE), : math.ceil(width / SHAPE_STRIDE)]
-    core = found.core[: math.ceil(height / maps.CORE_STRIDE), : math.ceil(width / maps.CORE_STRIDE)]
-    return Look(window, scale, Maps(core, unpadded, found.features), candidates)
+            candidates.append(candidate._replace(polygon=polygon * unit + origin))
+    return Look(window, scale, found.part(border, height, width), candidates)
 
 
 def _around_words(looks: Iterable[Look], scale: float, whole: Window) -> Window | None:
