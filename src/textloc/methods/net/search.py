@@ -2,11 +2,11 @@
 
 One scan covers the whole photo. Smaller views of it find words too large for that scan, or give a
 second opinion on those found. The places where the scan suspects small text get a closer look, and
-if need be a closer one still.
+if need be a closer one still. So do the spots where print may be too fine for the scan to suspect.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,13 +14,13 @@ import cv2
 import numpy as np
 
 from textloc.geometry import bounding_box
-from textloc.images import Pixels
 from textloc.methods.net import maps
 from textloc.methods.net.decoding import CORE_LOGIT, Candidate, decode
-from textloc.methods.net.fine_print import scale_for_fine_print
+from textloc.methods.net.fine_print import FinePrint
 from textloc.methods.net.maps import Maps
 from textloc.methods.net.pyramid import Pyramid, Window
 from textloc.methods.net.runtime import Network
+from textloc.methods.net.windows import separate_windows
 from textloc.options import Effort
 
 
@@ -50,6 +50,8 @@ _SMALLEST_VIEW, _SMALLEST_VIEW_OF_A_CROP = 200, 80
 _BORDER = 16  # around a crop: the network needs some ground on every side of a word
 _STEP_OVER_BUDGET = 2.4
 _LEAST_SCORE_TO_LOOK_CLOSER = 0.6
+_BLIND_TO_FINE_PRINT = 0.52  # a scan's scale
+_FINE_PRINT_SHARE, _COST_OF_A_LOOK, _SURE_SCORE = 0.6, 30_000, 0.7  # of a scan; in pixels
 _LOWEST_WORD, _CONTEXT = 7, 24  # in the pixels of a smaller view
 
 
@@ -67,7 +69,8 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
     """Every look that `plan` takes at a photo; the scan comes first."""
     height, width = pyramid.height, pyramid.width
     whole, look = (0, 0, width, height), partial(_look, network, pyramid, plan.core_logit)
-    if closer := scale_for_fine_print(network, pyramid.image, plan.least_scan_scale):
+    fine_print = FinePrint(pyramid.image)
+    if closer := fine_print.scale(network, plan.least_scan_scale):
         plan = replace(plan, least_scan_scale=closer, hint_logit=plan.hint_logit - 2)
     usual = math.sqrt(plan.scan_pixels / (height * width))
     scale = min(max(usual, plan.least_scan_scale), plan.most_scan_scale)
@@ -89,6 +92,10 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
             yield taken[-1]
 
     waiting = [scan]
+    if scan.scale < _BLIND_TO_FINE_PRINT:
+        allowance = _FINE_PRINT_SHARE * scan.scale**2 * height * width
+        waiting += _fine_print_looks(look, fine_print.spots(), allowance)
+        yield from waiting[1:]
     while waiting:
         wider = waiting.pop()
         if wider.scale < plan.close_enough:
@@ -96,6 +103,18 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
             for window in _small_text_windows(wider, plan.hint_logit, low):
                 waiting.append(look(window, wider.scale * plan.step_in))
                 yield waiting[-1]
+
+
+def _fine_print_looks(
+    look: Callable[[Window, float], Look], spots: Iterable[Window], allowance: float
+) -> Iterator[Look]:
+    """Full-size looks within an `allowance` of pixels, which only finding words renews."""
+    for spot in spots:
+        x0, y0, x1, y1 = spot
+        if (cost := max((x1 - x0) * (y1 - y0), _COST_OF_A_LOOK)) <= allowance:
+            yield (seen := look(spot, 1.0))
+            words = sum(word.score > _SURE_SCORE for word in seen.candidates)
+            allowance += words * _COST_OF_A_LOOK - cost
 
 
 def _look(
@@ -149,17 +168,4 @@ def _small_text_windows(look: Look, hint_logit: float, low: float) -> list[Windo
             cv2.fillPoly(wanted, [((word.polygon - origin) / cell).astype(np.int32)], 1)
     if not wanted.any():
         return []
-    boxes = _separate_boxes(cv2.dilate(wanted, np.ones((3, 5), np.uint8)))
-    corners = (boxes.reshape(-1, 2, 2) * cell + origin).round().astype(int)
-    return [tuple(window) for window in corners.reshape(-1, 4).tolist()]
-
-
-def _separate_boxes(mask: Pixels) -> np.ndarray:
-    """`(x0, y0, x1, y1)` around the mask's patches, merged until no two touch."""
-    while True:
-        stats = cv2.connectedComponentsWithStats(mask)[2][1:]
-        boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
-        if (stats[:, 2] * stats[:, 3] == stats[:, 4]).all():
-            return boxes
-        for x0, y0, x1, y1 in boxes.tolist():
-            mask[y0:y1, x0:x1] = 1
+    return separate_windows(cv2.dilate(wanted, np.ones((3, 5), np.uint8)), cell, origin)
