@@ -47,6 +47,25 @@ def test_a_table_is_read_by_rows():
     assert is_recovered([row(x, y, 1) for y in (0, 30, 60) for x in (0, 150, 300)])
 
 
+@given(st.floats(-10, 10), st.lists(st.integers(2, 5), min_size=2, max_size=9))
+def test_a_receipt_with_wide_prices_is_read_by_rows(degrees, counts):
+    items = [(row(0, 60 + 30 * i, n), row(400, 60 + 30 * i, 2)) for i, n in enumerate(counts)]
+    assert is_recovered([row(50, 0, 6), *(cell for pair in items for cell in pair)], degrees)
+
+
+def test_a_table_of_long_cells_is_read_by_rows():
+    assert is_recovered([row(x, y, 2) for y in (0, 30, 60) for x in (0, 260, 520)])
+
+
+def test_two_distant_signs_are_read_in_turn():
+    left, right = [row(0, y, 2) for y in (0, 30, 60)], [row(600, y, 2) for y in (15, 45, 75)]
+    assert is_recovered(left + right)
+
+
+def test_a_narrow_column_of_prose_beside_a_wide_one_is_read_in_turn():
+    assert is_recovered([row(x, y, n) for x, n in ((0, 4), (320, 9)) for y in (0, 26, 52)])
+
+
 def test_unlike_neighbours_stay_apart():
     upright = box_polygon((70, 0, 90, 100))[[1, 2, 3, 0]]
     for other in (upright, box_polygon((70, -20, 200, 40)), box_polygon((70, 18, 130, 38))):

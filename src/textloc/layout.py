@@ -4,6 +4,7 @@ Points and directions are complex numbers here: x + iy, so that turning is multi
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -21,6 +22,8 @@ _TURN_WITHIN_A_CURVE = np.radians(15)  # A curved word's last segment lags behin
 _NARROWEST_GUTTER = 0.5
 # Lines fill a column of prose, and are several words long; the cells of a table are not.
 _PROSE_LINE_LENGTH = 5.0
+# Longer cells are told by the gap between them, or by a far longer neighbour.
+_PAIRED_SHARE, _CELL_TO_GAP, _CELL_TO_LINE, _LONGEST_CELL = 0.75, 1.3, 0.65, 10.0
 
 
 def arrange(words: Sequence[Word], width: int, height: int) -> Detections:
@@ -132,8 +135,23 @@ def _prose_columns(boxes: NDArray, group: NDArray[np.intp]) -> list[NDArray[np.i
     x0, _, x1, _, heights = boxes[group].T
     columns = _bands(x0, x1 + _NARROWEST_GUTTER * heights.mean(), np.arange(len(group)))
     length = (x1 - x0) / heights
-    prose = len(columns) > 1 and all(length[c].mean() > _PROSE_LINE_LENGTH for c in columns)
-    return [group[column] for column in columns] if prose else []
+    if len(columns) < 2 or any(length[c].mean() <= _PROSE_LINE_LENGTH for c in columns):
+        return []
+    columns = [group[column] for column in columns]
+    tabular = any(_are_cells(boxes[left], boxes[right]) for left, right in pairwise(columns))
+    return [] if tabular else columns
+
+
+def _are_cells(left: NDArray, right: NDArray) -> bool:
+    """Whether two columns' lines pair off in rows, and are far apart or short on one side."""
+    height = min(left[:, 4].mean(), right[:, 4].mean())
+    levels = np.sort(np.concatenate([left[:, 1] + left[:, 3], right[:, 1] + right[:, 3]]) / 2)
+    pairs = np.count_nonzero(np.diff(levels) < _GREATEST_STEP * height)
+    if pairs < _PAIRED_SHARE * max(len(left), len(right)):
+        return False
+    shorter, longer = sorted((column[:, 2] - column[:, 0]).max() for column in (left, right))
+    gap = right[:, 0].min() - left[:, 2].max()
+    return shorter < max(_CELL_TO_GAP * gap, min(_CELL_TO_LINE * longer, _LONGEST_CELL * height))
 
 
 def _bands(starts: NDArray, ends: NDArray, items: NDArray[np.intp]) -> list[NDArray[np.intp]]:
