@@ -5,7 +5,7 @@ from pages import Page
 import textloc
 from textloc import Word
 from textloc.geometry import reading_direction
-from textloc.methods.net.sideways import right_way_up
+from textloc.methods.net.sideways import right_way_up, strip
 
 
 def spine(text, degrees, y=290):
@@ -36,3 +36,14 @@ def test_spines_on_one_shelf_may_run_opposite_ways():
     left, right = sorted(found.lines, key=lambda line: line.box[0])
     assert rising.read_in_order(left.words) and falling.read_in_order(right.words)
     assert reading_direction(left.polygon)[1] < -0.98 < 0.98 < reading_direction(right.polygon)[1]
+
+
+def test_a_curved_word_is_shown_to_the_compass_straight():
+    spokes = np.exp(1j * np.radians(np.linspace(120, 240, 9)))
+    ribbon = np.concatenate([200 * spokes, 160 * spokes[::-1]]) + 250 + 250j
+    y, x = np.mgrid[:500, :500]
+    outer_half = np.abs(x + 1j * y - 250 - 250j) > 180
+    seen = strip(
+        np.dstack([255 * outer_half.astype(np.uint8)] * 3), ribbon.view(float).reshape(-1, 2)
+    )
+    assert (seen[:13] > 0.9).all() and (seen[-13:] < -0.9).all()

@@ -14,7 +14,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from textloc.detections import Word
-from textloc.geometry import Points, best_quad, reading_direction, text_height
+from textloc.geometry import Points, reading_direction, ribbon_edges, text_height
 from textloc.images import Pixels
 from textloc.layout import chains
 from textloc.methods.net.appearance import straightened
@@ -47,11 +47,15 @@ def right_way_up(image: Pixels, words: Sequence[Word]) -> list[Word]:
 
 
 def strip(image: Pixels, polygon: Points) -> NDArray[np.float32]:
-    """A word as the compass sees it: level, grey and at unit contrast."""
-    quad = best_quad(polygon)
-    length = np.hypot(*(quad[1] - quad[0])) / max(text_height(quad), 1)
-    width = int(np.clip(STRIP_HEIGHT * length, STRIP_HEIGHT // 2, _LONGEST_STRIP))
-    pixels = straightened(image, quad, width, STRIP_HEIGHT)
+    """A word as the compass sees it: straight, level, grey and at unit contrast."""
+    top, bottom = ribbon_edges(polygon)
+    quads = np.stack([top[:-1], top[1:], bottom[1:], bottom[:-1]], axis=1)
+    lengths = np.hypot(*(top[1:] - top[:-1]).T) + 1e-6
+    width = STRIP_HEIGHT * lengths.sum() / max(text_height(polygon), 1)
+    widths = np.ceil(lengths / lengths.sum() * min(max(width, STRIP_HEIGHT / 2), _LONGEST_STRIP))
+    pixels = np.hstack(
+        [straightened(image, q, int(w), STRIP_HEIGHT) for q, w in zip(quads, widths, strict=True)]
+    )
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
     return (grey - grey.mean()) / (grey.std() + 4)
 
