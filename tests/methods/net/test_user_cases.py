@@ -11,7 +11,7 @@ from pages import Page, covered, two_lines
 from PIL import Image, ImageDraw, ImageFont, features
 
 import textloc
-from textloc.geometry import reading_direction
+from textloc.geometry import bounding_box, reading_direction
 
 SENTENCES = [
     "market street closed",
@@ -51,12 +51,13 @@ for index in range(1000):
 
 
 @pytest.mark.parametrize(("width", "height"), [(600, 15_000), (10_000, 10_000)])
-def test_small_words_in_a_huge_image_are_each_found_once(width, height):
+@pytest.mark.parametrize(("text", "size"), [("HARBOUR ROAD", 22), ("harbour road", 16)])
+def test_small_words_in_a_huge_image_are_each_found_once(width, height, text, size):
     page = Page(width, height, 255, "L")
     # The scan's tiles meet about every 3,790 pixels.
     for y in (40, 1900, 3765, 3800, 7575, height - 60):
         for x in range(30, width - 200, 3720):
-            page.write(x, y, "HARBOUR ROAD", 22, 0)
+            page.write(x, y, text, size, 0)
     found = textloc.detect(page.image)
     assert sorted(page.matches(found), key=str) == sorted(range(len(page.words)), key=str)
 
@@ -68,6 +69,16 @@ def test_a_screenshots_small_print(size, paper, ink):
     for index, sentence in enumerate(SENTENCES * 2):
         page.write(100 + 150 * index, 80 + 110 * index, sentence, 14, ink)
     assert len(set(page.matches(textloc.detect(page.image), iou=0.4)) - {None}) >= 22
+
+
+@pytest.mark.parametrize("size", [(1680, 1050), (2560, 1440)])
+def test_a_dialog_on_a_photo_wallpaper(size):
+    page, blotches = Page(*size), np.random.default_rng(0).integers(0, 256, (60, 90, 3), np.uint8)
+    page.image.paste(Image.fromarray(blotches).resize(size, Image.Resampling.BICUBIC))
+    ImageDraw.Draw(page.image).rectangle((800, 400, 1300, 700), "white")
+    for index, sentence in enumerate(SENTENCES):
+        page.write(830, 430 + 61 * index, sentence, 14)
+    assert page.read_in_order(textloc.detect(page.image), iou=0.4)
 
 
 def test_a_table_of_lone_digits():
@@ -85,9 +96,22 @@ def test_a_lift_button():
     assert page.write(122, 92, "5", 96).read_in_order(textloc.detect(page.image))
 
 
-def test_a_huge_heading_over_small_print():
-    page = Page(2600, 1500).write(200, 50, "SALE", 830).write(200, 1300, "TERMS APPLY HERE", 17)
-    assert page.read_in_order(textloc.detect(page.image))
+@pytest.mark.parametrize("grain", [0, 6])
+def test_a_huge_heading_over_small_print(grain):
+    page = Page(2600, 1500, "wheat").write(200, 50, "SALE", 830)
+    page.write(200, 1300, "further terms apply", 15)
+    noise = np.random.default_rng(0).integers(0, grain + 1, (1500, 2600, 1), np.uint8)
+    assert page.read_in_order(textloc.detect(np.asarray(page.image) + noise))
+
+
+@pytest.mark.parametrize("size", [12, 24, 80, 600])
+@pytest.mark.parametrize("text", ["EXIT", "Coffee", "42"])
+@pytest.mark.parametrize(("paper", "ink"), [("white", "black"), ("navy", "yellow")])
+def test_a_word_that_fills_its_crop(text, size, paper, ink):
+    page = Page(5 * size, 2 * size, paper).write(size, 0, text, size, ink)
+    crop = page.image.crop(bounding_box(page.words[0]))
+    found = textloc.detect(crop)
+    assert len(found) == 1 and covered(found).mean() > 0.8
 
 
 def test_a_strip_with_ink_touching_its_border():
