@@ -129,8 +129,10 @@ def latin(rng: Random) -> str:
         "www.W.com W@W.org WHHHHHHHHHH https://W.net/W W.W@W.co.uk WHHHHHHHHHHHHHHHHHHHHHH "
         "/W/W/W.W W_W(W) www.WW.in/W?W=HH"
     )
-    fillers = {"W": _latin_word, "H": lambda rng: rng.choice("0123456789abcdef")}
-    return "".join(fillers[c](rng) if c in fillers else c for c in rng.choice(patterns.split()))
+    return "".join(
+        _latin_word(rng) if c == "W" else rng.choice("0123456789abcdef") if c == "H" else c
+        for c in rng.choice(patterns.split())
+    )
 
 
 def arabic(rng: Random) -> str:

@@ -10,7 +10,7 @@ from textloc.drawing import Stage, outline
 from textloc.geometry import box_polygon
 from textloc.images import Pixels
 from textloc.methods.net import maps
-from textloc.methods.net.search import Look
+from textloc.methods.net.looking import Look
 
 
 def draw_stages(image: Pixels, looks: Sequence[Look]) -> list[Stage]:

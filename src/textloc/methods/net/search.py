@@ -10,17 +10,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-import cv2
-import numpy as np
-
-from textloc.geometry import bounding_box
 from textloc.methods.net import maps
-from textloc.methods.net.decoding import CORE_LOGIT, Candidate, decode
+from textloc.methods.net.decoding import CORE_LOGIT
 from textloc.methods.net.fine_print import FinePrint
-from textloc.methods.net.maps import Maps
+from textloc.methods.net.looking import Look, take_look
 from textloc.methods.net.pyramid import Pyramid, Window
 from textloc.methods.net.runtime import Network
-from textloc.methods.net.windows import separate_windows
+from textloc.methods.net.windows import around_small_text, around_words
 from textloc.options import Effort
 
 
@@ -47,28 +43,17 @@ PLANS: dict[Effort, Plan] = {
 }
 # Once a view's shorter side is under this, no word is too large for it. A word may fill a crop.
 _SMALLEST_VIEW, _SMALLEST_VIEW_OF_A_CROP = 200, 80
-_BORDER = 16  # around a crop: the network needs some ground on every side of a word
 _STEP_OVER_BUDGET = 2.4
-_LEAST_SCORE_TO_LOOK_CLOSER = 0.6
 _BLIND_TO_FINE_PRINT = 0.52  # a scan's scale
-_FINE_PRINT_SHARE, _COST_OF_A_LOOK, _SURE_SCORE = 0.6, 30_000, 0.7  # of a scan; in pixels
-_LOWEST_WORD, _CONTEXT = 7, 24  # in the pixels of a smaller view
-
-
-@dataclass(frozen=True)
-class Look:
-    """One run of the network: where, what it saw, and its candidates in the photo's pixels."""
-
-    window: Window
-    scale: float
-    maps: Maps
-    candidates: list[Candidate]
+_FINE_PRINT_SHARE = 0.6  # of the scan's pixels: what may be spent on spots that hold no words
+_COST_OF_A_LOOK = 30_000  # in pixels, however small it is
+_SURE_SCORE = 0.7
 
 
 def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
     """Every look that `plan` takes at a photo; the scan comes first."""
     height, width = pyramid.height, pyramid.width
-    whole, look = (0, 0, width, height), partial(_look, network, pyramid, plan.core_logit)
+    whole, look = (0, 0, width, height), partial(take_look, network, pyramid, plan.core_logit)
     fine_print = FinePrint(pyramid.image)
     if closer := fine_print.scale(network, plan.least_scan_scale):
         plan = replace(plan, least_scan_scale=closer, hint_logit=plan.hint_logit - 2)
@@ -87,7 +72,7 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
     for scale in reversed(smaller):
         # Between the scan and a whole smaller view, no size of word is left unseen.
         between = len(taken) > 1 and scan.scale / scale < plan.whole_from
-        if window := _around_words(taken, scale, whole) if between else whole:
+        if window := around_words(taken, scale, whole) if between else whole:
             taken.append(look(window, scale))
             yield taken[-1]
 
@@ -100,7 +85,7 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
         wider = waiting.pop()
         if wider.scale < plan.close_enough:
             low = plan.second_opinion if wider is scan else maps.SMALL_HEIGHT
-            for window in _small_text_windows(wider, plan.hint_logit, low):
+            for window in around_small_text(wider, plan.hint_logit, low):
                 waiting.append(look(window, wider.scale * plan.step_in))
                 yield waiting[-1]
 
@@ -115,57 +100,3 @@ def _fine_print_looks(
             yield (seen := look(spot, 1.0))
             words = sum(word.score > _SURE_SCORE for word in seen.candidates)
             allowance += words * _COST_OF_A_LOOK - cost
-
-
-def _look(
-    network: Network, pyramid: Pyramid, core_logit: float, window: Window, scale: float
-) -> Look:
-    pixels, shown = pyramid.view(window, scale)
-    height, width = pixels.shape[:2]
-    border = _BORDER if pyramid.surround else 0
-    if pyramid.surround:
-        pixels = cv2.copyMakeBorder(
-            pixels, *[border] * 4, cv2.BORDER_CONSTANT, value=pyramid.surround
-        )
-    found = network(pixels)
-    origin, unit = shown[:2], ((shown[2] - shown[0]) / width, (shown[3] - shown[1]) / height)
-    # A word that runs out of the window, unless the photo ends there too, is only part of a word.
-    left, top = (1 if edge > 0 else -math.inf for edge in window[:2])
-    right = width - 1 if window[2] < pyramid.width else math.inf
-    bottom = height - 1 if window[3] < pyramid.height else math.inf
-    candidates = []
-    for candidate in decode(found, core_logit):
-        x0, y0, x1, y1 = bounding_box(polygon := candidate.polygon - border)
-        if x0 > left and y0 > top and x1 < right and y1 < bottom:
-            candidates.append(candidate._replace(polygon=polygon * unit + origin))
-    return Look(window, scale, found.part(border, height, width), candidates)
-
-
-def _around_words(looks: Iterable[Look], scale: float, whole: Window) -> Window | None:
-    """The box around the candidates that a view at `scale` could make out, if there are any."""
-    corners = []
-    for look in looks:
-        for word in look.candidates:
-            height = word.seen_height / look.scale
-            if height * scale > _LOWEST_WORD:
-                margin = _CONTEXT / scale + height / 2
-                inside = word.polygon.clip(0, whole[2:])  # It may lie in a view's padding.
-                corners += [inside - margin, inside + margin]
-    if not corners:
-        return None
-    x0, y0, x1, y1 = map(int, bounding_box(np.vstack(corners).clip(0, whole[2:])))
-    return x0, y0, x1, y1
-
-
-def _small_text_windows(look: Look, hint_logit: float, low: float) -> list[Window]:
-    """Boxes, in the photo's pixels and apart from each other, around the small text of a look."""
-    hints = look.maps.shape[..., maps.SMALL_TEXT] * maps.SMALL_TEXT_GAIN
-    wanted = (hints > hint_logit).astype(np.uint8)
-    origin = np.array(look.window[:2])
-    cell = (look.window[2:] - origin) / wanted.shape[::-1]
-    for word in look.candidates:
-        if word.seen_height < low and word.score > _LEAST_SCORE_TO_LOOK_CLOSER:
-            cv2.fillPoly(wanted, [((word.polygon - origin) / cell).astype(np.int32)], 1)
-    if not wanted.any():
-        return []
-    return separate_windows(cv2.dilate(wanted, np.ones((3, 5), np.uint8)), cell, origin)
