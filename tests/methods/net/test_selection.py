@@ -4,7 +4,7 @@ import pytest
 from textloc.geometry import bounding_box, box_polygon
 from textloc.methods.net.decoding import Candidate
 from textloc.methods.net.rivalry import Field
-from textloc.methods.net.selection import covering, distinct
+from textloc.methods.net.selection import complete, covering, distinct
 
 WHOLE = (0, 0, 1000, 1000)
 
@@ -30,6 +30,26 @@ def test_two_good_words_beat_their_weaker_union():
 
 def test_a_huge_word_beats_a_piece_of_itself():
     assert chosen({(10, 10, 60, 40): 0.95, (0, 0, 900, 300): 0.8}) == [(0, 0, 900, 300)]
+
+
+def test_the_rest_of_a_run_is_kept_once_when_its_start_wins():
+    start, rest, twin = (0, 0, 200, 30), (205, 0, 300, 30), (207, 0, 300, 30)
+    scores = {start: 0.9, (0, 0, 300, 30): 0.4, twin: 0.15, rest: 0.2}
+    assert len(chosen(scores)) == 1
+    assert chosen(scores, complete) == [start, rest]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {(205, 0, 300, 30): 0.4},
+        {(205, 0, 300, 30): 0.2, (0, 0, 400, 30): 0.2},
+        {(205, 0, 235, 30): 0.2, (0, 0, 400, 30): 0.4},
+    ],
+    ids=["never joined to the word", "too unlikely either way", "a stub"],
+)
+def test_a_weak_neighbour_is_no_leftover(others):
+    assert chosen({(0, 0, 200, 30): 0.9, **others}, complete) == [(0, 0, 200, 30)]
 
 
 def test_covering_keeps_a_loser_only_where_it_adds_area():

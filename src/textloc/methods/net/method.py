@@ -18,7 +18,7 @@ from textloc.methods.net.pyramid import Pyramid
 from textloc.methods.net.rivalry import Field, survey
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.methods.net.search import PLANS, search
-from textloc.methods.net.selection import covering, distinct
+from textloc.methods.net.selection import complete, covering
 from textloc.methods.net.sideways import right_way_up
 from textloc.options import Effort
 
@@ -35,7 +35,7 @@ class NetMethod:
         loupe: takes a second look at each likely word.
     """
 
-    _select = staticmethod(distinct)
+    _select = staticmethod(complete)
 
     def __init__(
         self,
@@ -63,7 +63,7 @@ class NetMethod:
             field, scores = self.loupe.reconsider(pyramid, field, scores)
         return [
             field.candidates[i]._replace(
-                polygon=polygon, score=scores[i], evidence=field.evidence[i]
+                polygon=polygon, score=max(scores[i], min_score), evidence=field.evidence[i]
             )
             for i, polygon in self._select(field, scores, min_score).items()
         ]

@@ -10,6 +10,8 @@ from textloc.methods.net.decoding import Candidate, Floats
 from textloc.methods.net.rivalry import Field
 
 _LEAST_SHARE_TO_REPLACE = 0.3
+_ALIKE_HEIGHTS = 0.34  # the log of their ratio
+_SHORTEST_LEFTOVER, _LEAST_LEFTOVER_CORE = 1.5, 0.65  # text heights; the core's mean
 _REACH, _ACCOUNTED_FOR = 0.15, 0.97  # text heights; a share of a candidate's area
 
 
@@ -29,6 +31,27 @@ def distinct(field: Field, scores: Floats, min_score: float) -> dict[int, Points
         )
         for index in sorted(kept)
     }
+
+
+def complete(field: Field, scores: Floats, min_score: float) -> dict[int, Points]:
+    """The `distinct` words, and what is left over where one of them beat a longer outline.
+
+    Either the leftover is a word or that outline was, so their scores count together.
+    """
+    words, second = distinct(field, scores, min_score), field.second
+    kept = np.zeros(len(scores), bool)
+    kept[list(words)] = True
+    alike = np.abs(np.log(field.heights[field.first] / field.heights[second])) < _ALIKE_HEIGHTS
+    beaten = field.most(field.rivals & alike & kept[second]) * scores
+    whole = field.most((field.wholes & alike) * beaten[second])
+    free = ~kept & (field.most(field.rivals & kept[second]) == 0)
+    long = field.areas > _SHORTEST_LEFTOVER * field.heights**2
+    left_over = free & long & (whole > 0) & (whole + scores >= min_score)
+    rivals = field.others(field.rivals & left_over[field.first])
+    for index in sorted(np.flatnonzero(left_over).tolist(), key=lambda index: -scores[index]):
+        if field.candidates[index].score > _LEAST_LEFTOVER_CORE and not kept[rivals[index]].any():
+            words[index], kept[index] = field.candidates[index].polygon, True
+    return words
 
 
 def covering(field: Field, scores: Floats, min_score: float) -> dict[int, Points]:
