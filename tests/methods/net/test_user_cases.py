@@ -90,6 +90,45 @@ def test_a_table_of_lone_digits():
     assert page.read_in_order(textloc.detect(page.image), iou=0.4)
 
 
+@pytest.mark.parametrize("size", [14, 20, 32])
+def test_a_table_of_lone_digits_without_ruling(size):
+    page, pitch = Page(20 * size, 20 * size), round(2.2 * size)
+    for index, digit in enumerate(np.random.default_rng(0).integers(0, 10, 64)):
+        page.write(size + index % 8 * pitch, size + index // 8 * pitch, str(digit), size)
+    assert len(set(page.matches(textloc.detect(page.image), iou=0.3)) - {None}) >= 61
+
+
+@pytest.mark.parametrize("size", [14, 20, 32])
+def test_no_part_of_an_address_or_a_code_is_dropped(size):
+    runs = [
+        "https://shop.example.org/basket/items?page=12",
+        "firstname.lastname@example-mail.co.uk",
+        "GB33BUKB20201555555555",
+        "/home/user/documents/report_final.pdf",
+        "e3b0c44298fc1c149afbf4c8996fb92427ae41e4",
+    ]
+    page = Page(28 * size, 12 * size)
+    for index, run in enumerate(runs):
+        page.write(size, size + 2 * size * index, run, size)
+    assert ink_covered(page.image, textloc.detect(page.image)) > 0.97
+
+
+@pytest.mark.parametrize("size", [18, 32, 60])
+def test_long_japanese_columns_are_found_whole_and_read_from_the_right(size):
+    columns = [
+        "駅の南口からバスで十分ほどの所に図書館があり",
+        "毎週月曜日はメンテナンスのため休館しています",
+        "本を借りる時はカードを受付で見せてください",
+    ]
+    image = Image.new("RGB", (8 * size, 25 * size), "white")
+    for index, text in enumerate(columns):
+        place = ((6 - 1.7 * index) * size, size)
+        ImageDraw.Draw(image).text(place, text, "black", noto("CJK", size), direction="ttb")
+    found = textloc.detect(image)
+    assert ink_covered(image, found) > 0.97
+    assert found.lines[0].box[0] > found.lines[-1].box[2]
+
+
 def test_a_lift_button():
     page = Page(300, 300, "grey")
     ImageDraw.Draw(page.image).ellipse((60, 60, 240, 240), "silver", "dimgrey", 6)

@@ -30,6 +30,7 @@ _BATCH_SIZE, _ROW_WIDTH = 96, 256
 _CALIBRATION_PICTURES, _CHECKPOINT_SECONDS = 16, 60
 _RIM, _RIM_WEIGHT = 0.1, 0.2  # Above and below the word, other lines are cut off.
 _HEADING_WEIGHT = 0.15
+_ASTRAY_SHARE = 0.06  # A loupe that never sees plain ground guesses that it is faint text.
 
 Source = Callable[[Random], Spot]
 
@@ -91,6 +92,8 @@ def _row(source: Source, random: Random) -> list[NDArray]:
 def _sample(spot: Spot, width: int, random: Random) -> list[NDArray]:
     centre, step, length = spot.strip
     stray = random.uniform(-1, 1) * (max(length + 40 - width, 0) / 2 + 10) + 1j * random.gauss(0, 3)
+    if random.random() < _ASTRAY_SHARE:
+        stray += 1j * random.choice((-1, 1)) * random.uniform(1, 3) * strips.HEIGHT
     change = cmath.exp(complex(random.gauss(0, 0.2), random.gauss(0, 0.08)))
     matrix = strips.Strip(centre + stray * step, step * change, length).matrix(width)
     middle = np.array([[0, 0, width / 2], [0, 0, strips.HEIGHT / 2]])
