@@ -11,7 +11,7 @@ from textloc.methods.net.runtime import Network
 from textloc.methods.net.windows import separate_windows
 
 _ZOOM, _LEAST_PROBE_SCALE = 2.2, 0.6
-_ROW_STEP, _RUN = 6, 32  # pixels
+_ROW_STEP, _RUN = 6, 32  # pixels; a run is counted as the bits of one uint32
 _EDGE, _STROKE_EDGE = 16, 32  # grey levels
 _LARGEST_SCREEN, _SMALLEST_PAGE = 21_000_000, 2_000_000
 _PROBE_SIDE, _LEAST_EDGE_SHARE = 192, 0.08
@@ -27,9 +27,8 @@ class FinePrint:
     def __init__(self, image: Pixels) -> None:
         self._image, self._pixels = image, image.shape[0] * image.shape[1]
         green = cv2.extractChannel(image[::_ROW_STEP], 1)
-        self._steps = cv2.absdiff(
-            green, cv2.copyMakeBorder(green, 0, 0, 1, 0, cv2.BORDER_REPLICATE)[:, :-1]
-        )
+        to_the_left = cv2.copyMakeBorder(green, 0, 0, 1, 0, cv2.BORDER_REPLICATE)[:, :-1]
+        self._steps = cv2.absdiff(green, to_the_left)
         self._edges = self._counts(_EDGE)
 
     def scale(self, network: Network, usual: float) -> float | None:
@@ -50,15 +49,12 @@ class FinePrint:
         """Where crisp strokes crowd, with plain ground above and below; the likeliest first."""
         if self._pixels < _FEWEST_PIXELS_FOR_SPOTS or self._edges.max() < _LEAST_STROKE_EDGES:
             return []
-        plain, column = (
-            (self._edges == 0).view(np.uint8),
-            np.ones((_GROUND_WITHIN + 1, 1), np.uint8),
-        )
+        plain = (self._edges == 0).view(np.uint8)
+        column = np.ones((_GROUND_WITHIN + 1, 1), np.uint8)
         above, below = (cv2.dilate(plain, column, anchor=(0, y)) for y in (_GROUND_WITHIN, 0))
         strokes = self._counts(_STROKE_EDGE) * above * below
-        wanted = cv2.dilate(
-            (strokes >= _LEAST_STROKE_EDGES).view(np.uint8), np.ones(_SPOT, np.uint8)
-        )
+        crowded = (strokes >= _LEAST_STROKE_EDGES).view(np.uint8)
+        wanted = cv2.dilate(crowded, np.ones(_SPOT, np.uint8))
         height, width = self._image.shape[:2]
 
         def likeness(window: Window) -> float:

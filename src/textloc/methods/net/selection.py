@@ -42,9 +42,10 @@ def complete(field: Field, scores: Floats, min_score: float) -> dict[int, Points
     kept = np.zeros(len(scores), bool)
     kept[list(words)] = True
     alike = np.abs(np.log(field.heights[field.first] / field.heights[second])) < _ALIKE_HEIGHTS
-    beaten = field.most(field.rivals & alike & kept[second]) * scores
+    losing = field.rivals & kept[second]
+    beaten = field.most(losing & alike) * scores
     whole = field.most((field.wholes & alike) * beaten[second])
-    free = ~kept & (field.most(field.rivals & kept[second]) == 0)
+    free = ~kept & (field.most(losing) == 0)
     long = field.areas > _SHORTEST_LEFTOVER * field.heights**2
     left_over = free & long & (whole > 0) & (whole + scores >= min_score)
     rivals = field.others(field.rivals & left_over[field.first])
