@@ -87,5 +87,19 @@ def test_two_curved_words_round_a_tight_arc_make_one_line():
     assert np.allclose([word.polygon for word in line.words], [left, right])
 
 
+@given(st.floats(-180, 180), st.floats(36, 70))
+def test_straight_outlines_along_an_arc_make_one_line(degrees, bend):
+    radius = 36 / np.tan(np.radians(bend / 2))
+    word = box_polygon((-30, -radius - 10, 30, -radius + 10))
+    assert is_recovered([[word @ turn(bend * step) for step in range(3)]], degrees)
+
+
+def test_words_at_a_sharp_angle_stay_apart_unless_they_meet():
+    slanted = box_polygon((0, -10, 60, 10)) @ turn(60)
+    for gap, lines in (8, 1), (26, 2):
+        words = [Word(box_polygon((-60, -10, 0, 10))), Word(slanted + (gap, 0) @ turn(30))]
+        assert len(arrange(words, 300, 300).lines) == lines
+
+
 def test_no_words():
     assert arrange([], 1, 1).lines == ()

@@ -18,6 +18,8 @@ _WIDEST_GAP, _DEEPEST_OVERLAP, _GREATEST_STEP = 1.5, 0.7, 0.5
 _GREATEST_HEIGHT_RATIO = 2.0
 _GREATEST_TURN = np.radians(35)
 _TURN_WITHIN_A_CURVE = np.radians(15)  # A curved word's last segment lags behind its arc.
+# Straight outlines along an arc meet at a sharper angle, but closely, and are alike in height.
+_ARC_TURN, _ARC_GAP, _ARC_HEIGHT_RATIO = np.radians(75), 1.0, 1.5
 # A gutter between columns is wider than this, in line heights.
 _NARROWEST_GUTTER = 0.5
 # Lines fill a column of prose, and are several words long; the cells of a table are not.
@@ -75,7 +77,8 @@ def _possible_links(polygons: Sequence[Points]) -> list[list[int]]:
     advances = ((middles.mean(axis=1)[second] - middles.mean(axis=1)[first]) / course).real > 0
     fits = advances & (gap < _WIDEST_GAP) & (gap > -_DEEPEST_OVERLAP) & (step < _GREATEST_STEP)
     lag = _TURN_WITHIN_A_CURVE * np.array([len(polygon) > 4 for polygon in polygons])
-    fits &= (ratio < _GREATEST_HEIGHT_RATIO) & (turn < _GREATEST_TURN + lag[first] + lag[second])
+    straight = (ratio < _GREATEST_HEIGHT_RATIO) & (turn < _GREATEST_TURN + lag[first] + lag[second])
+    fits &= straight | (turn < _ARC_TURN) & (gap < _ARC_GAP) & (ratio < _ARC_HEIGHT_RATIO)
     cost = np.abs(gap) + 2 * step + np.log(ratio) + turn
     return np.column_stack([first, second])[fits][np.argsort(cost[fits], kind="stable")].tolist()
 
