@@ -28,7 +28,13 @@ def font():
 def font_for():
     """The path of a plain font for a script."""
     special = dict.fromkeys(("latin", "digits", "cyrillic"), "DejaVuSans.ttf")
-    special["cjk"] = "NotoSansCJK-Regular.ttc"
+    special |= {
+        "greek": "DejaVuSans.ttf",
+        "cjk": "NotoSansCJK-Regular.ttc",
+        "burmese": "NotoSansMyanmar-Regular.ttf",
+        "odia": "NotoSansOriya-Regular.ttf",
+        "tibetan": "NotoSerifTibetan-Regular.ttf",
+    }
     return lambda script: _font(special.get(script, f"NotoSans{script.title()}-Regular.ttf"))
 
 

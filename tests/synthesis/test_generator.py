@@ -202,7 +202,7 @@ def test_a_bad_background_is_refused_at_once(make_generator, tmp_path):
         ({"scripts": []}, "at least one script"),
         ({"font_share": "test"}, "all, train or held-out"),
         ({"photo_share": 2}, "from 0 to 1"),
-        ({"words": ["λόγος"]}, "'λόγος' is in none of the scripts"),
+        ({"words": ["ދިވެހި"]}, "'ދިވެހި' is in none of the scripts"),
         ({"words": ["-", " "]}, "no words"),
         ({"words": ["a" * 201]}, "over 200 characters"),
     ],

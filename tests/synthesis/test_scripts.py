@@ -9,7 +9,7 @@ from textloc.synthesis.scripts import SCRIPTS, clusters, script_of
 
 
 @pytest.mark.parametrize(
-    "name", ["kannada", "telugu", "tamil", "malayalam", "devanagari", "bengali"]
+    "name", ["kannada", "telugu", "tamil", "malayalam", "devanagari", "bengali", "gujarati", "odia"]
 )
 def test_invented_indic_words_are_well_formed(name):
     rng = Random(0)
@@ -48,7 +48,8 @@ def test_clusters_lose_nothing(text):
     ("word", "script"),
     [
         *[("B12", "latin"), ("12:30", "digits"), ("೧೨", "kannada"), ("T恤", "cjk")],
-        *[("コーヒー", "cjk"), ("서울", "cjk"), ("مطعم", "arabic"), ("λόγος", None)],
+        *[("コーヒー", "cjk"), ("서울", "cjk"), ("مطعم", "arabic"), ("ދިވެހި", None)],
+        *[("λόγος", "greek"), ("שלום", "hebrew"), ("မြန်မာ", "burmese"), ("ଓଡ଼ିଆ", "odia")],
     ],
 )
 def test_the_script_of_a_word(word, script):

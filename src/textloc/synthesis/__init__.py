@@ -1,4 +1,4 @@
-"""Synthetic scenes with exact labels, in twelve scripts."""
+"""Synthetic scenes with exact labels, in 25 scripts."""
 
 from textloc.synthesis.dataset import write_scenes
 from textloc.synthesis.generator import Scene, SceneGenerator

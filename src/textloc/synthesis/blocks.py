@@ -91,9 +91,9 @@ class Pen:
         """A pen whose words are about `height` high, of random width and spacing."""
         script = lettering.script
         stretch = 1.0 if rng.random() < 0.5 else log_uniform(rng, 0.62, 1.25)
-        # A word gap must be plainly wider than the gaps inside words, which digits have wide.
+        # A word gap must be plainly wider than the gaps inside words, which some scripts have wide.
         least = 0.22 * lettering.ink_height if script.shaped else max(0.24, lettering.space)
-        least = max(least, 0.42) if script.name == "digits" else least
+        least = max(least, {"digits": 0.42, "hebrew": 0.3}.get(script.name, 0))
         space = least * (1 + 1.4 * rng.random() ** 2) if script.spaced else rng.uniform(0.7, 1.3)
         tracking = 0 if script.shaped else tracking
         return cls(

@@ -1,7 +1,7 @@
 """Small helpers for seeded choices. `random.Random` draws single numbers faster than NumPy."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from random import Random
 
 
@@ -20,6 +20,6 @@ def weighted[Item](rng: Random, weights: Mapping[Item, float]) -> Item:
     return rng.choices(list(weights), list(weights.values()))[0]
 
 
-def ranked(rng: Random, items: str | list[str]) -> str:
+def ranked[Item](rng: Random, items: Sequence[Item]) -> Item:
     """One of `items`, which are listed from the commonest to the rarest."""
     return items[int(len(items) * rng.random() ** 2.2)]

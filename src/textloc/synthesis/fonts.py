@@ -50,7 +50,7 @@ class Face:
 
     def serves(self, script: Script) -> bool:
         """Whether the font can write the script properly."""
-        needs_rules = script.shaped and script.name != "thai"
+        needs_rules = script.shaped and script.name not in ("thai", "lao", "hebrew")
         return self.covers(script.sample) and (self.has_shaping_rules or not needs_rules)
 
 
@@ -174,7 +174,7 @@ def _relevance(face: Face, script: Script) -> float:
     """Fonts made for other scripts carry Latin letters as an afterthought, mostly the same ones."""
     if script.shaped or script.name == "cjk":
         return 1.0
-    made_for = [other for other in SCRIPTS.values() if other.shaped and face.serves(other)]
+    made_for = any(s.weight and s.shaped and face.serves(s) for s in SCRIPTS.values())
     return 0.15 if made_for and not face.serves(SCRIPTS["cyrillic"]) else 1.0
 
 

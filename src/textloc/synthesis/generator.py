@@ -86,10 +86,10 @@ class SceneGenerator:
     """Makes labelled scenes of `size` (width, height). Each depends only on seed and index.
 
     `scripts` are names from `SCRIPTS`, or weights by name; by default, those of `words` or else
-    all. `fonts` are files or folders, in place of the installed fonts; `font_share` picks the
-    families for training, or those held out from it. `words` is a list or a text file; a script
-    with none in it gets invented words. `backgrounds` are text-free photos or folders, used for
-    `photo_share` of the scenes. Scenes are made fastest in order of index.
+    the usual twelve. `fonts` are files or folders, in place of the installed fonts; `font_share`
+    picks the families for training, or those held out from it. `words` is a list or a text file; a
+    script with none in it gets invented words. `backgrounds` are text-free photos or folders, used
+    for `photo_share` of the scenes. Scenes are made fastest in order of index.
     """
 
     def __init__(

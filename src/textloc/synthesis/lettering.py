@@ -44,6 +44,8 @@ class Lettering:
         else:
             self.face = shelf.choose(rng)
             case = rng.choice(_CASES) if self.face.covers(script.sample) else str.upper
+            if not self.face.covers(case(script.sample)) and self.face.covers(script.sample):
+                case = str  # Few Georgian fonts have capitals.
             words = [_punctuate(rng, case(script.invent(rng)), script) for _ in range(stock)]
         spare = (script.essentials or script.sample)[0]
         self.words = [word for word in words if self.face.covers(word)] or [spare]

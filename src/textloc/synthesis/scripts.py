@@ -8,6 +8,7 @@ from random import Random
 from string import ascii_letters, ascii_uppercase, digits
 
 from textloc.errors import OptionError
+from textloc.synthesis import more_spelling as more
 from textloc.synthesis import spelling
 
 
@@ -16,7 +17,7 @@ class Script:
     """A writing system. A font serves it if it has every character of `sample`."""
 
     name: str
-    weight: float
+    weight: float  # By default; with none, it is used only when asked for.
     invent: Callable[[Random], str]
     sample: str
     conjunct: str = ""  # Two consonants and a virama, which every sound font joins.
@@ -42,9 +43,23 @@ SCRIPTS = {
         Script("cyrillic", 3, spelling.cyrillic, "оаеинтжяыДЖЯ", shaped=False),
         Script("thai", 3, spelling.thai, "นรกมสาเัี่้", spaced=False),
         Script("cjk", 8, spelling.cjk, "中大人行公店", shaped=False, spaced=False),
+        Script("greek", 0, more.greek, "αεοιντςάίΑΔΣ", shaped=False),
+        Script("armenian", 0, more.armenian, "աենրիկԱՄ", shaped=False),
+        Script("georgian", 0, more.georgian, "აიესრმლ", shaped=False),
+        Script("ethiopic", 0, more.ethiopic, "ተንመርየልበአ", shaped=False),
+        Script("hebrew", 0, more.hebrew, "אבהוילמרשתם", right_to_left=True),
+        Script("gujarati", 0, more.gujarati, "અકરદનલિુાે્ં", "ત્ર"),
+        Script("gurmukhi", 0, more.gurmukhi, "ਅਕਰਦਨਲਿੁਾੇ੍ੰ"),
+        Script("odia", 0, more.odia, "ଅକରଦନଲିୁାେ୍ଂ", "ପ୍ର"),
+        Script("sinhala", 0, more.sinhala, "අකරදනලිුාේ"),
+        Script("burmese", 0, more.burmese, "ကမတသရာို်ြေ", spaced=False),
+        Script("khmer", 0, more.khmer, "កនរមបាិុេ្", spaced=False),
+        Script("lao", 0, more.lao, "ນກສມລາເັີ່້", spaced=False),
+        Script("tibetan", 0, more.tibetan, "དགབམསིོུྐ་", spaced=False),
     )
 }
 _CJK_NAMES = ("hiragana", "katakana", "katakana-hiragana", "hangul", "ideographic")
+_UNICODE_NAMES = dict.fromkeys(_CJK_NAMES, "cjk") | {"myanmar": "burmese", "oriya": "odia"}
 _VIRAMA = 9  # Its canonical combining class.
 
 
@@ -66,7 +81,7 @@ def script_weights(scripts: Iterable[str] | Mapping[str, float]) -> dict[str, fl
 def script_of(word: str) -> str | None:
     """The script of a word's letters, "digits" if it has none, or None if it is not in SCRIPTS."""
     names = [unicodedata.name(c, "?").split()[0].lower() for c in word if c.isalnum()]
-    known = ["cjk" if name in _CJK_NAMES else name for name in names]
+    known = [_UNICODE_NAMES.get(name, name) for name in names]
     # A Latin letter inside a word of another script does not make it Latin.
     if other := next((name for name in known if name in SCRIPTS and name != "latin"), None):
         return other
@@ -79,7 +94,7 @@ def clusters(word: str) -> list[str]:
     """The pieces that can be set apart: each letter or conjunct with its marks."""
     pieces: list[str] = []
     for c in word:
-        attaches = unicodedata.category(c) in ("Mn", "Mc", "Me", "Cf") or c == "ำ"
+        attaches = unicodedata.category(c) in ("Mn", "Mc", "Me", "Cf") or c in "ำຳ"
         last = pieces[-1][-1] if pieces else ""
         # Tamil shows its virama as a dot, and does not join across it.
         if last and (attaches or (unicodedata.combining(last) == _VIRAMA and last != "்")):

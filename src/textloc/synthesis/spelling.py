@@ -56,6 +56,25 @@ class Abugida:
         return word + (ranked(rng, self.endings.split()) if rng.random() < 0.3 else "")
 
 
+@dataclass(frozen=True)
+class Syllables:
+    """An unbroken run of syllables. In a pattern, C is the consonant, T a tone and F a final."""
+
+    patterns: str
+    consonants: str
+    finals: str
+    tones: str = ""
+
+    def __call__(self, rng: Random) -> str:
+        return "".join(
+            ranked(rng, self.patterns.split())
+            .replace("C", ranked(rng, self.consonants))
+            .replace("T", ranked(rng, self.tones) if self.tones and rng.random() < 0.35 else "")
+            .replace("F", ranked(rng, self.finals))
+            for _ in range(_syllable_count(rng))
+        )
+
+
 _latin_word = Alphabet(
     "t r s n l c m d p b h v f g st w th ch k tr pr nt sh ll br gr j cl nd ss y qu z x",
     "e a i o u e a o ea ou y ee ai oo ie io é ü",
@@ -119,6 +138,12 @@ bengali = Abugida(
     "প্র ন্ত ক্ষ ত্র স্ট ন্দ ব্য র্ম ঙ্গ ক্ত স্থ দ্ধ ল্ল ষ্ট চ্ছ শ্র জ্ঞ",
     "র কে য় টি তে ড়ি রং",
 )
+thai = Syllables(
+    "CTาF CัTF CTา CีT CTอF CิTF เCTF แCTF Cะ CูT CุTF ไCT โCTF CTำ เCีTยF เCืTอF ใCT",
+    "นรกมสทลวตคหบพดปจขชยงอถผซฟศ",
+    "นงมกดบ",
+    "่้",
+)
 
 
 def latin(rng: Random) -> str:
@@ -142,18 +167,6 @@ def arabic(rng: Random) -> str:
         word += ranked(rng, "لمنربتعدسفكقهحجشصطخزضثذغظ")
         word += ranked(rng, "ايو") if rng.random() < 0.3 else ""
     return word + rng.choice(("", "", "", "ة", "ة", "ات", "ية", "ين", "ى"))
-
-
-def thai(rng: Random) -> str:
-    """An unbroken run of syllables. In a pattern, C is the consonant, T a tone and F a final."""
-    patterns = "CTาF CัTF CTา CีT CTอF CิTF เCTF แCTF Cะ CูT CุTF ไCT โCTF CTำ เCีTยF เCืTอF ใCT"
-    return "".join(
-        ranked(rng, patterns.split())
-        .replace("C", ranked(rng, "นรกมสทลวตคหบพดปจขชยงอถผซฟศ"))
-        .replace("T", ranked(rng, "่้") if rng.random() < 0.35 else "")
-        .replace("F", ranked(rng, "นงมกดบ"))
-        for _ in range(_syllable_count(rng))
-    )
 
 
 HAN = (

@@ -31,7 +31,9 @@ def command(
             "--scripts",
             metavar="NAME[=WEIGHT],...",
             help="Of latin, digits, kannada, telugu, tamil, malayalam, devanagari, bengali, "
-            "arabic, cyrillic, thai and cjk. Default: those of --words, or else all.",
+            "arabic, cyrillic, thai and cjk: the default, without --words. Also greek, armenian, "
+            "georgian, ethiopic, hebrew, gujarati, gurmukhi, odia, sinhala, burmese, khmer, lao "
+            "and tibetan.",
         ),
     ] = None,
     fonts: Annotated[

@@ -151,4 +151,5 @@ def _starts_with_script(text: str) -> bool:
 def _script_names() -> frozenset[str]:
     from fontTools.unicodedata.Scripts import NAMES
 
-    return frozenset(name.casefold() for name in (*_MLT_SCRIPTS, "Other", *NAMES.values()))
+    names = (*_MLT_SCRIPTS, "Other", "Burmese", "Odia", *NAMES.values())
+    return frozenset(name.casefold() for name in names)
