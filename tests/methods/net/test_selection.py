@@ -52,6 +52,14 @@ def test_a_weak_neighbour_is_no_leftover(others):
     assert chosen({(0, 0, 200, 30): 0.9, **others}, complete) == [(0, 0, 200, 30)]
 
 
+def test_a_piece_that_runs_across_the_longer_outline_is_no_leftover():
+    window, scale, (start, rest, whole) = look((0, 0, 200, 30), (220, 0, 300, 30), (0, 0, 300, 30))
+    for roll, count in (0, 2), (1, 1):
+        piece = rest._replace(polygon=np.roll(rest.polygon, roll, axis=0))
+        field = Field([(window, scale, [start, piece, whole])])
+        assert len(complete(field, np.array([0.9, 0.3, 0.4]), 0.5)) == count
+
+
 def test_covering_keeps_a_loser_only_where_it_adds_area():
     scores = {(0, 0, 100, 30): 0.9, (2, 1, 102, 31): 0.8, (0, 0, 130, 30): 0.7}
     assert chosen(scores, covering) == [(0, 0, 100, 30), (0, 0, 130, 30)]

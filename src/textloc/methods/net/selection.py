@@ -11,6 +11,7 @@ from textloc.methods.net.rivalry import Field
 
 _LEAST_SHARE_TO_REPLACE = 0.3
 _ALIKE_HEIGHTS = 0.34  # the log of their ratio
+_PARALLEL = 0.5  # the cosine of twice the angle between two axes
 _SHORTEST_LEFTOVER, _LEAST_LEFTOVER_CORE = 1.5, 0.65  # text heights; the core's mean
 _REACH, _ACCOUNTED_FOR = 0.15, 0.97  # text heights; a share of a candidate's area
 
@@ -44,7 +45,9 @@ def complete(field: Field, scores: Floats, min_score: float) -> dict[int, Points
     alike = np.abs(np.log(field.heights[field.first] / field.heights[second])) < _ALIKE_HEIGHTS
     losing = field.rivals & kept[second]
     beaten = field.most(losing & alike) * scores
-    whole = field.most((field.wholes & alike) * beaten[second])
+    runs = np.array([one.polygon[1] - one.polygon[0] for one in field.candidates]) @ [1, 1j]
+    parallel = np.cos(2 * np.angle(runs[field.first] * runs[second].conj())) > _PARALLEL
+    whole = field.most((field.wholes & alike & parallel) * beaten[second])
     free = ~kept & (field.most(losing) == 0)
     long = field.areas > _SHORTEST_LEFTOVER * field.heights**2
     left_over = free & long & (whole > 0) & (whole + scores >= min_score)
