@@ -18,7 +18,7 @@ import textloc
 from textloc.evaluation import score
 from textloc.geometry import iou_matrix, reading_direction
 from textloc.labels import read_labels, split_validation
-from textloc.synthesis import SceneGenerator
+from textloc.synthesis import SCRIPTS, SceneGenerator
 
 HERE = Path(__file__).parent
 THREADS = 2
@@ -158,22 +158,36 @@ def held_out(data):
     table(["Material", "Result"], rows)
 
 
-def sideways(data):
-    """How often a word's direction is right, once its photo is turned a quarter either way."""
+def other_scripts(data):
+    """The default detector on the scripts that it was never trained on."""
+    detect, rows = textloc.Detector(threads=THREADS), []
+    blank = [photo.image for photo in split_validation(read_labels(data / "train" / "no_text"))[1]]
+    for name in (name for name, script in SCRIPTS.items() if not script.weight):
+        generator = SceneGenerator((640, 480), scripts=[name], backgrounds=blank, seed=77)
+        scenes = [generator.scene(index) for index in range(80)]
+        truth, found = [scene.truth for scene in scenes], [detect(scene.image) for scene in scenes]
+        words = [one.words for one in truth], [one.words for one in found]
+        rows.append([name.title(), *(percent(score(*words, p).f) for p in ("iou", "deteval"))])
+    table(["Script", "IoU F", "DetEval F"], rows)
+
+
+def turned(data):
+    """How often a word's direction is right, once its photo is turned by some quarters."""
     detect, rows = textloc.Detector(threads=THREADS), []
     for set_name in ("icdar2013", "au_mstr", "dravidian"):
-        right = []
-        for photo, turns in product(read_labels(data / "test" / set_name), (1, -1)):
-            pixels, turn = photo.load(), np.array([[0, -turns], [turns, 0]])
-            turned = np.rot90(pixels, turns)
-            before, after = (np.divide(image.shape[1::-1], 2) for image in (pixels, turned))
+        right = defaultdict(list)
+        for photo, turns in product(read_labels(data / "test" / set_name), range(-1, 3)):
+            pixels, turn = photo.load(), np.linalg.matrix_power([[0, -1], [1, 0]], turns)
+            after = np.rot90(pixels, turns)
+            old, new = (np.divide(image.shape[1::-1], 2) for image in (pixels, after))
             level = [w.polygon for w in photo.words if reading_direction(w.polygon)[0] > 0.9]
-            labels = [(polygon - before) @ turn + after for polygon in level]
-            found = [word.polygon for word in detect(turned)]
+            labels = [(polygon - old) @ turn + new for polygon in level]
+            found = [word.polygon for word in detect(after)]
             for one, label in np.argwhere(iou_matrix(found, labels) > 0.5):
-                right.append(reading_direction(found[one]) @ reading_direction(labels[label]) > 0.7)
-        rows.append([set_name, f"{len(right):,}", percent(np.mean(right))])
-    table(["Turned on its side", "Words found", "Percent the right way up"], rows)
+                agreement = reading_direction(found[one]) @ reading_direction(labels[label])
+                right[abs(turns)].append(agreement > 0.7)
+        rows.append([set_name, *(percent(np.mean(right[turns])) for turns in range(3))])
+    table(["Percent the right way up", "Upright", "On its side", "Upside down"], rows)
 
 
 def start_up(data):
@@ -217,7 +231,8 @@ def large_file(data):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (compare, held_out, sideways, start_up, large_file)}
+    in_order = compare, held_out, other_scripts, turned, start_up, large_file
+    parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(parts)}")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))

@@ -2,13 +2,16 @@ import numpy as np
 import onnxruntime
 import pytest
 from pages import Page
+from PIL import ImageFont
 
 from textloc import Word
 from textloc.labels import LabelledPhoto
-from textloc.methods.net.sideways import strip
+from textloc.methods.net.orientation import strip
+from textloc.synthesis.fonts import find_faces
 
 pytest.importorskip("torch", reason="needs the train extra")
 from textloc.training.net.compass import train_compass
+from textloc.training.net.strangers import strange_words
 
 
 def test_a_compass_learns_which_way_is_up(tmp_path):
@@ -26,3 +29,19 @@ def test_a_compass_learns_which_way_is_up(tmp_path):
         for pixels in (upright, upright[::-1, ::-1].copy())
     ]
     assert votes[0] > 0 > votes[1]
+
+
+def test_strangers_are_outlined_words_from_fonts_of_other_scripts():
+    try:
+        latin, thaana = (
+            find_faces([ImageFont.truetype(f"NotoSans{name}-Regular.ttf").path])
+            for name in ("", "Thaana")
+        )
+    except OSError:
+        pytest.skip("needs fonts-noto-core")
+    assert not list(strange_words(latin, 5, seed=0))
+    words = list(strange_words(latin + thaana, 5, seed=0))
+    assert len(words) == 5
+    for pixels, word in words:
+        x0, y0, x1, y1 = map(int, word.box)
+        assert pixels[y0:y1, x0:x1].mean() < pixels[: y0 - 4].mean() - 5

@@ -13,13 +13,13 @@ from textloc.images import Pixels
 from textloc.learning import Classifier, read_model
 from textloc.methods.net.decoding import Candidate, Floats
 from textloc.methods.net.loupe import Loupe
+from textloc.methods.net.orientation import right_way_up
 from textloc.methods.net.pictures import draw_stages
 from textloc.methods.net.pyramid import Pyramid
 from textloc.methods.net.rivalry import Field, survey
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 from textloc.methods.net.search import PLANS, search
 from textloc.methods.net.selection import complete, covering
-from textloc.methods.net.sideways import right_way_up
 from textloc.options import Effort
 
 MIN_SCORE = 0.55

@@ -17,11 +17,13 @@ from textloc.files import StrPath, atomic_path
 from textloc.images import Pixels
 from textloc.labels import LabelledPhoto
 from textloc.methods.net.maps import roomy
-from textloc.methods.net.sideways import STEEP, STRIP_HEIGHT, strip
-from textloc.synthesis import SceneGenerator
+from textloc.methods.net.orientation import STEEP, STRIP_HEIGHT, strip
+from textloc.synthesis import SCRIPTS, SceneGenerator
+from textloc.synthesis.fonts import find_faces
 from textloc.training.net.export import traced
 from textloc.training.net.network import ConvNorm
 from textloc.training.net.optimiser import Optimiser, fast_dtype
+from textloc.training.net.strangers import strange_words
 
 # A strip, and whether it may be shown upside down: stacked letters only ever read downwards.
 Example = tuple[NDArray[np.float32], bool]
@@ -29,21 +31,27 @@ Example = tuple[NDArray[np.float32], bool]
 _BATCH_SIZE, _WIDTH = 64, 2 * STRIP_HEIGHT
 _RATE, _WARM_UP_STEPS, _COOLING_SHARE = 0.004, 30, 0.7
 _LEAST_HEIGHT, _JITTER = 8, 0.04  # pixels; text heights
+_LEAST_WEIGHT = 5  # of a script
+_STRANGERS_A_SCENE = 3
 
 
 def train_compass(
     photos: Sequence[LabelledPhoto],
     output: StrPath,
     *,
-    scenes: int = 4000,
-    steps: int = 20_000,
+    fonts: Sequence[StrPath] | None = None,
+    scenes: int = 9000,
+    steps: int = 40_000,
     seed: int = 0,
 ) -> None:
     """Train on the level words of `photos` and the words of synthetic scenes, and write ONNX."""
     torch.manual_seed(seed)
     random, noise = Random(seed), np.random.default_rng(seed)
-    pictures = chain(_level_words(photos), _scenes(scenes, seed))
+    pictures = chain(_level_words(photos), _scenes(scenes, fonts, seed))
     examples = [one for pixels, words in pictures for one in _examples(pixels, words, noise)]
+    if scenes:
+        strangers = strange_words(find_faces(fonts), _STRANGERS_A_SCENE * scenes, seed)
+        examples += [(strip(pixels, roomy(word.polygon)), False) for pixels, word in strangers]
     network = _network()
     optimiser, dtype = Optimiser(network), fast_dtype(torch.device("cpu"))
     for step in range(steps):
@@ -81,9 +89,15 @@ def _level_words(photos: Sequence[LabelledPhoto]) -> Iterator[tuple[Pixels, Sequ
             yield photo.load(), level
 
 
-def _scenes(count: int, seed: int) -> Iterator[tuple[Pixels, Sequence[Word]]]:
+def _scenes(
+    count: int, fonts: Sequence[StrPath] | None, seed: int
+) -> Iterator[tuple[Pixels, Sequence[Word]]]:
+    """In every script: one that the compass has never met may look like another, upside down."""
     if count:
-        generator = SceneGenerator((512, 512), font_share="train", seed=seed)
+        scripts = {name: max(script.weight, _LEAST_WEIGHT) for name, script in SCRIPTS.items()}
+        generator = SceneGenerator(
+            (512, 512), scripts=scripts, fonts=fonts, font_share="train", seed=seed
+        )
         yield from ((s.image, s.truth.words) for s in map(generator.scene, range(count)))
 
 

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 from pages import Page
+from PIL import Image, ImageDraw, ImageFont
 
 import textloc
 from textloc import Word
 from textloc.geometry import reading_direction
-from textloc.methods.net.sideways import right_way_up, strip
+from textloc.methods.net.orientation import right_way_up, strip
 
 
 def spine(text, degrees, y=290):
@@ -47,3 +48,43 @@ def test_a_curved_word_is_shown_to_the_compass_straight():
         np.dstack([255 * outer_half.astype(np.uint8)] * 3), ribbon.view(float).reshape(-1, 2)
     )
     assert (seen[:13] > 0.9).all() and (seen[-13:] < -0.9).all()
+
+
+@pytest.mark.parametrize("degrees", [180, 165, -150])
+def test_an_upside_down_page_is_read_in_order(degrees):
+    page = Page(800, 800).write(120, 300, "Please keep this door", 48)
+    page = page.write(120, 380, "closed after midnight", 48).tilt(degrees)
+    found = textloc.detect(page.image)
+    assert page.read_in_order(found) and len(found.lines) == 2
+    assert all(reading_direction(word.polygon)[0] < -0.8 for word in found)
+
+
+def test_an_upright_caption_on_an_upside_down_sign_stays_upright():
+    sign = Page(900, 500).write(60, 60, "Emergency telephone", 72).tilt(180)
+    caption = Page(900, 500).write(60, 60, "taken last August", 32)
+    first, second = sorted(
+        textloc.detect(np.minimum(sign.image, caption.image)).lines, key=lambda line: line.box[1]
+    )
+    assert caption.read_in_order(first.words) and sign.read_in_order(second.words)
+
+
+@pytest.mark.parametrize(
+    ("font", "text"),
+    [
+        ("Hebrew", "ברוכים הבאים לתחנה המרכזית"),
+        ("Myanmar", "ကြိုဆိုပါသည် ရန်ကုန်မြို့ ဘူတာကြီး"),
+        ("Oriya", "ଭୁବନେଶ୍ୱର ରେଳ ଷ୍ଟେସନ ସ୍ୱାଗତ"),
+        ("Armenian", "Բարի գալուստ կենտրոնական կայարան"),
+        ("Tifinagh", "ⵜⴰⵎⴰⵣⵉⵖⵜ ⴰⵏⵙⵓⴼ ⵜⴰⵎⴷⵉⵏⵜ"),
+        ("CanadianAboriginal", "ᐃᓄᒃᑎᑐᑦ ᑐᙵᓱᒋᑦ ᐃᖃᓗᐃᑦ"),
+    ],
+)
+def test_upright_text_in_other_scripts_is_not_turned_over(font, text):
+    try:
+        face = ImageFont.truetype(f"NotoSans{font}-Regular.ttf", 36)
+    except OSError:
+        pytest.skip("needs fonts-noto-core")
+    image = Image.new("RGB", (800, 300), "white")
+    ImageDraw.Draw(image).text((30, 40), f"{text}\n{text}", "black", face, spacing=40)
+    found = textloc.detect(image)
+    assert len(found) >= 2 and all(reading_direction(word.polygon)[0] > 0.9 for word in found)
