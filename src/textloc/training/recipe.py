@@ -17,6 +17,7 @@ class Recipe:
         synthetic: the share of crops that are cut from generated scenes.
         doubts: the share of the other crops that are cut where the starting network is in doubt.
         threads: by default, torch's choice.
+        slim: prune the starting network, and learn its maps in place of the labels.
     """
 
     start: str = "shipped"
@@ -27,6 +28,7 @@ class Recipe:
     seed: int = 0
     threads: int | None = None
     device: Device = "cpu"
+    slim: bool = False
 
     def __post_init__(self) -> None:
         if not (self.minutes > 0 and self.rate > 0):
@@ -34,8 +36,10 @@ class Recipe:
         for name, share in ("synthetic", self.synthetic), ("doubts", self.doubts):
             if not 0 <= share <= 1:
                 raise OptionError(f"the {name} share must be from 0 to 1, not {share}")
-        if self.doubts and self.start == "imagenet":
-            raise OptionError("doubts need a trained network to start from, not 'imagenet'")
+        if (self.doubts or self.slim) and self.start == "imagenet":
+            raise OptionError(
+                "doubts and slimming need a trained network to start from, not 'imagenet'"
+            )
 
     @property
     def start_file(self) -> Path:

@@ -46,6 +46,9 @@ def command(
     doubts: Annotated[
         float, Option(help="net: the share of other crops cut where the network is in doubt.")
     ] = Recipe.doubts,
+    slim: Annotated[
+        bool, Option("--slim", help="net: make a quicker copy of a network trained from imagenet.")
+    ] = False,
     resume: Annotated[
         bool, Option("--resume", help="net: go on from an interrupted run's checkpoint.")
     ] = False,
@@ -65,12 +68,13 @@ def command(
     from textloc.labels import read_labels, split_validation
 
     Options(method, preset=preset, device=device)
-    recipe = Recipe(start, minutes, rate, synthetic, doubts, seed, threads, device)
+    recipe = Recipe(start, minutes, rate, synthetic, doubts, seed, threads, device, slim)
     if method == "net":
         require_extra("train", "torch", "onnx", "safetensors", "huggingface_hub")
     elif resume or recipe != Recipe(seed=seed, threads=threads):
         raise OptionError(
-            "--start, --minutes, --rate, --synthetic, --doubts and --resume are for net only"
+            "--start, --minutes, --rate, --synthetic, --doubts, --slim and --resume "
+            "are for net only"
         )
 
     output = output or Path("model.onnx" if method == "net" else "model.npz")

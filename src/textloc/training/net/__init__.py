@@ -24,6 +24,7 @@ from textloc.training.net.batches import Source, make_batch, mixed_source
 from textloc.training.net.gpu import trainer_for
 from textloc.training.net.narrowing import narrowed
 from textloc.training.net.network import TextNet
+from textloc.training.net.slimming import slimmed
 from textloc.training.recipe import Recipe
 
 _REPORT_SECONDS, _REPORTS_PER_VALIDATION = 60, 15
@@ -61,9 +62,13 @@ def train(
         torch.set_num_threads(recipe.threads)
     threads = torch.get_num_threads()
     source = mixed_source(sets, recipe)
-    network = _starting_network(recipe, source)
+    start = _starting_network(recipe, source)
+    if recipe.slim and start.slim:
+        raise ModelError(f"{recipe.start_file}: this network is slim already")
+    network = slimmed(start, _calibration_crops(source)) if recipe.slim else start
     batch_size = _NEW_CROPS_A_STEP[recipe.device]
-    trainer = trainer_for(network, partial(make_batch, source, batch_size), recipe)
+    batches = partial(make_batch, source, batch_size)
+    trainer = trainer_for(network, batches, recipe, teacher=start if recipe.slim else None)
 
     def validate(model: bytes, loupe: Loupe | None = None) -> float:
         method = NetMethod(Network(model, threads=threads, name="the trained network"), loupe=loupe)
@@ -73,7 +78,7 @@ def train(
     report(f"{sum(map(len, sets))} photos to train on, {len(validation)} held out for validation")
     # Training must beat the default detector, which has the loupe's help.
     loupe = Loupe.shipped(threads) if recipe.start == "shipped" else None
-    before = 0.0 if recipe.start == "imagenet" else validate(export.to_onnx(network, {}), loupe)
+    before = 0.0 if recipe.start == "imagenet" else validate(export.to_onnx(start, {}), loupe)
     if checkpoint.exists():
         trainer.restore(checkpoint)
     while trainer.seconds < trainer.budget:

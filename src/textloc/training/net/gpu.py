@@ -16,19 +16,27 @@ _REPLAY_SHARE_OF_MEMORY = 0.5
 _REHEARSALS = 3
 
 
-def trainer_for(network: TextNet, batches: Batches, recipe: Recipe, cutters: int = 0) -> Trainer:
+def trainer_for(
+    network: TextNet,
+    batches: Batches,
+    recipe: Recipe,
+    cutters: int = 0,
+    teacher: TextNet | None = None,
+) -> Trainer:
     """The trainer for the recipe's device. `cutters` are the processes that a CPU can spare."""
     if recipe.device == "cuda":
-        return GpuTrainer(network, batches, recipe)
-    return Trainer(network, batches, recipe, cutters)
+        return GpuTrainer(network, batches, recipe, teacher)
+    return Trainer(network, batches, recipe, cutters, teacher)
 
 
 class GpuTrainer(Trainer):
     """Trains every layer, on large batches from a `Replay` that the processor's cores fill."""
 
-    def __init__(self, network: TextNet, batches: Batches, recipe: Recipe) -> None:
+    def __init__(
+        self, network: TextNet, batches: Batches, recipe: Recipe, teacher: TextNet | None = None
+    ) -> None:
         cutters = max(torch.get_num_threads() - 1, 1)
-        super().__init__(network.requires_grad_(), batches, recipe, cutters)
+        super().__init__(network.requires_grad_(), batches, recipe, cutters, teacher)
 
     def _steps(self) -> Generator[Tensor]:
         batches = self._cuts.from_processes(self._cutters, self.steps, pinned=True)

@@ -5,10 +5,11 @@ from random import Random
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from textloc.images import Pixels
 from textloc.training.net.network import TextNet
+from textloc.training.net.pruning import Usage, fewer_inputs, moments, patches_of
 
 _STEM, _AFTER_STEM = "stem.conv", "blocks.0.0.conv"
 _PATCHES, _PATCHES_TO_PRUNE_BY, _PATCH_SIDE = 32, 400, 64
@@ -42,28 +43,16 @@ def narrowed(wide: TextNet, pictures: Sequence[Pixels], steps: int = 6000) -> Te
     return narrow
 
 
+@torch.no_grad()
 def _pruned(wide: TextNet, pixels: Tensor) -> TextNet:
-    """Drops, one by one, the channel that the others best stand in for; they take on its work."""
-    narrow, state = TextNet(), wide.state_dict()
-    outputs = wide.stem(pixels).transpose(0, 1).flatten(1).double()
-    means, covariance = outputs.mean(1), outputs.cov() + 1e-6 * torch.eye(len(outputs))
-    after = state[f"{_AFTER_STEM}.weight"].double()
-    use = torch.einsum("oiyx,ojyx->ij", after, after)
-
-    def stand_ins(kept: set[int]) -> Tensor:
-        rows = covariance[sorted(kept)]
-        return torch.linalg.solve(rows[:, sorted(kept)], rows)
-
-    def explained(kept: set[int]) -> float:
-        return (covariance[:, sorted(kept)] @ stand_ins(kept) @ use).trace().item()
-
-    kept = set(range(len(outputs)))
-    while len(kept) > narrow.stem.conv.out_channels:
-        kept = max((kept - {channel} for channel in kept), key=explained)
-    mix, order = stand_ins(kept), sorted(kept)
-    state |= {name: state[name][order] for name in (f"{_STEM}.weight", f"{_STEM}.bias")}
-    state[f"{_AFTER_STEM}.weight"] = torch.einsum("oiyx,ki->okyx", after, mix)
-    shift = after.sum((2, 3)) @ (means - means[order] @ mix)
+    """Drops the stem's channels that the others best stand in for."""
+    narrow, state = TextNet(slim=wide.slim), wide.state_dict()
+    after = wide.get_submodule(_AFTER_STEM)
+    assert isinstance(after, nn.Conv2d)
+    usage = Usage(moments(patches_of(after, wide.stem(pixels))), torch.eye(after.out_channels))
+    kept, weight, shift = fewer_inputs(after.weight, usage, narrow.stem.conv.out_channels)
+    state |= {name: state[name][kept] for name in (f"{_STEM}.weight", f"{_STEM}.bias")}
+    state[f"{_AFTER_STEM}.weight"] = weight
     state[f"{_AFTER_STEM}.bias"] = state[f"{_AFTER_STEM}.bias"] + shift
     narrow.load_state_dict(state)
     return narrow

@@ -9,17 +9,24 @@ from torch.nn import functional
 
 from textloc.methods.net.maps import SHAPE_CHANNELS
 
+# The channels inside each bottleneck: MobileNetV4's, and those that slimming leaves.
+_FULL_WIDTHS = (192, 192, 192, 192, 192, 384, 576, 512, 512, 384)
+_SLIM_WIDTHS = (192, 160, 160, 160, 160, 320, 320, 320, 320, 288)
+
+type Size = int | tuple[int, int]
+
 
 class ConvNorm(nn.Module):
     """Convolution, batch normalisation and an optional ReLU; one convolution once folded."""
 
     def __init__(
-        self, inputs: int, outputs: int, size: int = 1, stride: int = 1, *,
+        self, inputs: int, outputs: int, size: Size = 1, stride: int = 1, *,
         depthwise: bool = False, relu: bool = True,
     ) -> None:  # fmt: skip
         super().__init__()
         groups = inputs if depthwise else 1
-        self.conv = nn.Conv2d(inputs, outputs, size, stride, size // 2, groups=groups, bias=False)
+        padding = size // 2 if isinstance(size, int) else (size[0] // 2, size[1] // 2)
+        self.conv = nn.Conv2d(inputs, outputs, size, stride, padding, groups=groups, bias=False)
         self.bn: nn.Module = nn.BatchNorm2d(outputs, momentum=0.03)
         self.relu = relu
 
@@ -30,10 +37,15 @@ class ConvNorm(nn.Module):
             x = self.bn(self._convolve(x, self.conv.weight, self.conv.bias))
         return x.relu_() if self.relu else x
 
+    def gain(self) -> Tensor:
+        """What the normalisation multiplies each channel by, once training is over."""
+        assert isinstance(self.bn, nn.BatchNorm2d) and self.bn.running_var is not None
+        return self.bn.weight * (self.bn.running_var + self.bn.eps).rsqrt()
+
     def _normalised_weights(self, bn: nn.BatchNorm2d) -> tuple[Tensor, Tensor]:
         """Scaling the weights spares two passes over the activations, a third of a CPU's step."""
-        assert bn.running_mean is not None and bn.running_var is not None
-        scale = bn.weight * (bn.running_var + bn.eps).rsqrt()
+        assert bn.running_mean is not None
+        scale = self.gain()
         weight = self.conv.weight * scale[:, None, None, None]
         bias = bn.bias - bn.running_mean * scale
         return (
@@ -77,14 +89,25 @@ class _StridedDepthwise(torch.autograd.Function):
         return functional.conv2d(spread, flipped, None, 1, padding, groups=channels), None, None
 
 
+class Crossed(nn.Module):
+    """Stands in for a 3x3 layer at about half its cost: a column filter, then a row filter."""
+
+    def __init__(self, inputs: int, outputs: int, rank: int) -> None:
+        super().__init__()
+        self.down = ConvNorm(inputs, rank, (3, 1), relu=False)
+        self.across = ConvNorm(rank, outputs, (1, 3))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.across(self.down(x))
+
+
 class Bottleneck(nn.Module):
     """MobileNetV4's inverted bottleneck, with a depthwise layer at its start, middle or both."""
 
     def __init__(
-        self, inputs: int, outputs: int, start: int, middle: int, expansion: int, stride: int = 1
+        self, inputs: int, outputs: int, start: int, middle: int, wide: int, stride: int = 1
     ) -> None:
         super().__init__()
-        wide = inputs * expansion
         skip = nn.Identity()
         self.dw_start = (
             ConvNorm(inputs, inputs, start, depthwise=True, relu=False) if start else skip
@@ -103,32 +126,36 @@ class TextNet(nn.Module):
     """RGB from 0 to 255 in; core logits, the shape map and stride-8 features out (see `maps`).
 
     The layers up to stride 4 only ever see edges and colours, and cost the most to train, so they
-    are frozen, except on a GPU.
+    are frozen, except on a GPU. A `slim` network is made from a trained one of full width.
     """
 
-    def __init__(self, stem_width: int = 16) -> None:
+    def __init__(self, stem_width: int = 16, *, slim: bool = True) -> None:
         super().__init__()
+        self.slim, widths = slim, iter(_SLIM_WIDTHS if slim else _FULL_WIDTHS)
+
+        def square(inputs: int, outputs: int, rank: int) -> nn.Module:
+            return Crossed(inputs, outputs, rank) if slim else ConvNorm(inputs, outputs, 3)
+
         self.stem = ConvNorm(3, stem_width, 3, 2)
         self.blocks = nn.ModuleList(
             [
                 nn.Sequential(ConvNorm(stem_width, 32, 3, 2), ConvNorm(32, 32)),
                 nn.Sequential(ConvNorm(32, 96, 3, 2), ConvNorm(96, 64)),
                 nn.Sequential(
-                    Bottleneck(64, 96, 5, 5, 3, stride=2),
-                    *(Bottleneck(96, 96, 0, 3, 2) for _ in range(4)),
-                    Bottleneck(96, 96, 3, 0, 4),
+                    Bottleneck(64, 96, 5, 5, next(widths), stride=2),
+                    *(Bottleneck(96, 96, 0, 3, next(widths)) for _ in range(4)),
+                    Bottleneck(96, 96, 3, 0, next(widths)),
                 ),
                 nn.Sequential(
-                    Bottleneck(96, 128, 3, 3, 6, stride=2),
-                    Bottleneck(128, 128, 5, 5, 4),
-                    Bottleneck(128, 128, 0, 5, 4),
-                    Bottleneck(128, 128, 0, 5, 3),
+                    Bottleneck(96, 128, 3, 3, next(widths), stride=2),
+                    Bottleneck(128, 128, 5, 5, next(widths)),
+                    *(Bottleneck(128, 128, 0, 5, next(widths)) for _ in range(2)),
                 ),
             ]
         )
         self.from32 = ConvNorm(128, 96, relu=False)
-        self.mix16 = nn.Sequential(ConvNorm(96, 64, 3), ConvNorm(64, 64, 3))
-        self.mix8 = nn.Sequential(ConvNorm(64, 48, 3), ConvNorm(48, 48, 3))
+        self.mix16 = nn.Sequential(square(96, 64, rank=64), square(64, 64, rank=48))
+        self.mix8 = nn.Sequential(square(64, 48, rank=48), square(48, 48, rank=32))
         self.from8 = ConvNorm(48, 16, relu=False)
         self.from4 = ConvNorm(32, 16, relu=False)
         self.mix4 = ConvNorm(16, 16, 3)

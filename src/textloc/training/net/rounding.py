@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn import functional
 
 from textloc.images import Pixels
 from textloc.training.net.network import ConvNorm, TextNet
+from textloc.training.net.pruning import patches_of
 
 _STEPS = 64  # on each side of zero, as onnxruntime has them with `reduce_range`
 _DAMPING = 0.01  # of the inputs' mean variance
@@ -36,8 +36,7 @@ def rounded(network: TextNet, pictures: Sequence[Pixels]) -> TextNet:
 def _round(layer: nn.Module, inputs: tuple[Tensor]) -> None:
     conv = layer.conv if isinstance(layer, ConvNorm) else layer
     assert isinstance(conv, nn.Conv2d) and conv.bias is not None
-    patches = functional.unfold(inputs[0], conv.kernel_size, 1, conv.padding, conv.stride)  # type: ignore[arg-type]
-    patches = patches.transpose(0, 1).flatten(1).unflatten(0, (conv.groups, -1))
+    patches = patches_of(conv, inputs[0]).unflatten(0, (conv.groups, -1))
     means = patches.mean(2, keepdim=True)
     patches -= means
     covariance = (patches @ patches.mT).double() / patches.shape[2]

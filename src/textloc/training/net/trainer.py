@@ -15,7 +15,7 @@ from torch import Tensor
 from textloc.errors import ModelError
 from textloc.files import atomic_path
 from textloc.training.net.cutting import Batches, Cuts
-from textloc.training.net.loss import map_losses
+from textloc.training.net.loss import imitation_losses, map_losses
 from textloc.training.net.network import TextNet
 from textloc.training.net.optimiser import Optimiser, fast_dtype
 from textloc.training.recipe import Recipe
@@ -28,15 +28,22 @@ _COOLING_SHARE = 0.6
 class Trainer:
     """Trains `network` in place, for the recipe's minutes in all.
 
-    Crops are cut by that many `cutters`, which are processes, or else by a thread.
+    Crops are cut by that many `cutters`, which are processes, or else by a thread. With a
+    `teacher`, it learns that network's maps in place of the labels.
     """
 
     def __init__(
-        self, network: TextNet, batches: Batches, recipe: Recipe, cutters: int = 0
+        self,
+        network: TextNet,
+        batches: Batches,
+        recipe: Recipe,
+        cutters: int = 0,
+        teacher: TextNet | None = None,
     ) -> None:
         _keep_freed_memory()
         self.device = torch.device(recipe.device)
         self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._teacher = teacher and teacher.folded().to(self.device)
         self.budget = 60 * recipe.minutes
         self._cuts, self._cutters = Cuts(batches, recipe.seed), cutters
         self._peak_rate = recipe.rate
@@ -114,11 +121,18 @@ class Trainer:
 
     def _losses(self, batch: Sequence[Tensor]) -> Tensor:
         pixels, *targets = batch
+        outputs = self._outputs(self.network, pixels)
+        if self._teacher is None:
+            return map_losses(*outputs[:2], targets)
+        with torch.no_grad():
+            wanted = self._outputs(self._teacher, pixels)
+        return imitation_losses(outputs, wanted)
+
+    def _outputs(self, network: TextNet, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         dtype = fast_dtype(self.device)
         enabled = dtype == torch.bfloat16
         with torch.autocast(self.device.type, torch.bfloat16, enabled, cache_enabled=False):
-            core, shape, _ = self.network(pixels.permute(0, 3, 1, 2).to(dtype))
-        return map_losses(core, shape, targets)
+            return network(pixels.permute(0, 3, 1, 2).to(dtype))
 
     def _learn(self, losses: Tensor, rate: float | Tensor) -> Tensor:
         losses.sum().backward()

@@ -33,7 +33,7 @@ def from_imagenet() -> TextNet:
     stem = weights["stem.conv.weight"].div_(torch.tensor(_IMAGENET_DEVIATION).view(3, 1, 1))
     weights["stem.conv.bias"] -= (stem * torch.tensor(_IMAGENET_MEAN).view(3, 1, 1)).sum((1, 2, 3))
 
-    network = TextNet(stem_width=len(stem))
+    network = TextNet(stem_width=len(stem), slim=False)
     weights["core.bias"] = torch.full((4,), -3.0)  # Most of a photo is not text.
     network.load_state_dict({n: weights.get(n, new) for n, new in network.state_dict().items()})
     return network
@@ -41,9 +41,10 @@ def from_imagenet() -> TextNet:
 
 def load_weights(path: Path) -> TextNet:
     """The network that `save_weights` wrote."""
-    network = TextNet()
     try:
-        network.load_state_dict(load_file(path))
+        stored = load_file(path)
+        network = TextNet(slim="mix8.0.down.conv.weight" in stored)
+        network.load_state_dict(stored)
     except (OSError, SafetensorError, RuntimeError) as error:
         cause = (
             "no such file" if not path.exists() else "not the float weights of a textloc network"
