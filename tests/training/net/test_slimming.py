@@ -2,10 +2,8 @@ from functools import partial
 
 import numpy as np
 import pytest
-from pages import Page, two_lines
+from pages import two_lines
 
-from textloc import Word
-from textloc.labels import LabelledPhoto, write_labels
 from textloc.methods.net.runtime import Network
 
 pytest.importorskip("torch", reason="needs the train extra")
@@ -13,7 +11,6 @@ import torch
 from torch import nn
 from torch.nn.functional import conv2d
 
-from textloc.training import net
 from textloc.training.net import export, pruning, weights
 from textloc.training.net.batches import make_batch
 from textloc.training.net.network import TextNet
@@ -103,15 +100,7 @@ def test_with_a_teacher_its_maps_are_learnt_in_place_of_the_labels(full):
     assert (pupil.core.bias > full.core.bias - 1).all()
 
 
-def test_slimming_from_the_command_line(run, full, tmp_path, monkeypatch):
-    monkeypatch.setattr(net, "_NEW_CROPS_A_STEP", {"cpu": 4})
-    monkeypatch.setattr(net, "_CALIBRATION_BATCHES", 4)
-    photos = []
-    for index in range(4):
-        page = Page(480, 320).write(30, 40 + 50 * index, "NORTH GATE CLOSED", 40)
-        page.image.save(path := tmp_path / f"{index}.png")
-        photos.append(LabelledPhoto(path, tuple(map(Word, page.words))))
-    write_labels(photos, labels := tmp_path / "Label.txt", "paddle")
+def test_slimming_from_the_command_line(run, full, labels, small_batches, tmp_path):
     weights.save_weights(full, tmp_path / "full.safetensors")
     command = ("train", labels, "--slim", "--minutes", 0.01, "--output", tmp_path / "slim.onnx")
 

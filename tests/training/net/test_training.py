@@ -10,7 +10,7 @@ import textloc
 from textloc import Word
 from textloc.errors import OptionError
 from textloc.geometry import box_polygon
-from textloc.labels import LabelledPhoto, write_labels
+from textloc.labels import LabelledPhoto
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
 
 pytest.importorskip("torch", reason="needs the train extra")
@@ -32,12 +32,6 @@ from textloc.training.recipe import Recipe
 @pytest.fixture
 def shipped():
     return weights.load_weights(SHIPPED_NETWORK.with_suffix(".safetensors"))
-
-
-@pytest.fixture(autouse=True)
-def small_batches(monkeypatch):
-    monkeypatch.setattr(net, "_NEW_CROPS_A_STEP", {"cpu": 4})
-    monkeypatch.setattr(net, "_CALIBRATION_BATCHES", 4)
 
 
 def test_labels_follow_their_pixels_through_every_crop():
@@ -154,13 +148,7 @@ def test_resuming_takes_the_same_steps(tmp_path):
     assert torch.equal(first.network.core.weight, second.network.core.weight)
 
 
-def test_fine_tuning_from_the_command_line(run, tmp_path):
-    photos = []
-    for index in range(4):
-        page = Page(480, 320).write(30, 40 + 50 * index, "NORTH GATE CLOSED", 40)
-        page.image.save(path := tmp_path / f"{index}.png")
-        photos.append(LabelledPhoto(path, tuple(map(Word, page.words))))
-    write_labels(photos, labels := tmp_path / "Label.txt", "paddle")
+def test_fine_tuning_from_the_command_line(run, signs, labels, small_batches, tmp_path):
     command = ("train", labels, "--minutes", 0.02, "--output", model := tmp_path / "my.onnx")
 
     (stale := tmp_path / "my.checkpoint").write_text("junk")
@@ -170,7 +158,7 @@ def test_fine_tuning_from_the_command_line(run, tmp_path):
 
     status, _, messages = run(*command)
     assert status == 0 and "100.0% before training, 100.0% after" in messages
-    assert page.read_in_order(textloc.detect(page.image, model=model))
+    assert signs[-1].read_in_order(textloc.detect(signs[-1].image, model=model))
     assert json.loads(Network(model).provenance["recipe"])["start"] == "shipped"
     assert "--overwrite" in run(*command).err
     assert "never writes over" in run(*command, "--start", model, "--overwrite").err

@@ -1,0 +1,27 @@
+import pytest
+from pages import Page
+
+from textloc import Word
+from textloc.labels import LabelledPhoto, write_labels
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr("textloc.training.net._NEW_CROPS_A_STEP", {"cpu": 4})
+    monkeypatch.setattr("textloc.training.net._CALIBRATION_BATCHES", 4)
+
+
+@pytest.fixture
+def signs():
+    return [Page(480, 320).write(30, y, "NORTH GATE CLOSED", 40) for y in (40, 90, 140, 190)]
+
+
+@pytest.fixture
+def labels(signs, tmp_path):
+    """The label file of the `signs`, saved beside it."""
+    photos = []
+    for index, page in enumerate(signs):
+        page.image.save(path := tmp_path / f"{index}.png")
+        photos.append(LabelledPhoto(path, tuple(map(Word, page.words))))
+    write_labels(photos, tmp_path / "Label.txt", "paddle")
+    return tmp_path / "Label.txt"
