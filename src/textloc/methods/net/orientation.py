@@ -91,7 +91,7 @@ def _vote(pixels: NDArray[np.float32]) -> float:
     return float(logits.mean() * np.sqrt(pixels.shape[1] / (2 * STRIP_HEIGHT)))
 
 
-def _turned(polygon: Points, wanted: bool) -> Points:
+def _turned(polygon: Points, wanted: bool | np.bool) -> Points:
     return np.roll(polygon, len(polygon) // 2, axis=0) if wanted else polygon
 
 
