@@ -3,6 +3,13 @@ from pages import Page
 
 from textloc import Word
 from textloc.labels import LabelledPhoto, write_labels
+from textloc.methods.net.runtime import SHIPPED_NETWORK
+
+
+@pytest.fixture
+def shipped():
+    weights = pytest.importorskip("textloc.training.net.weights", reason="needs the train extra")
+    return weights.load_weights(SHIPPED_NETWORK.with_suffix(".safetensors"))
 
 
 @pytest.fixture

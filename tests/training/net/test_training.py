@@ -17,7 +17,7 @@ pytest.importorskip("torch", reason="needs the train extra")
 import torch
 
 from textloc.training import net
-from textloc.training.net import export, shortcuts, weights
+from textloc.training.net import export, shortcuts
 from textloc.training.net.batches import make_batch, mixed_source
 from textloc.training.net.crops import cut_crop
 from textloc.training.net.narrowing import narrowed
@@ -27,11 +27,6 @@ from textloc.training.net.photos import Photo
 from textloc.training.net.targets import draw_targets
 from textloc.training.net.trainer import Trainer
 from textloc.training.recipe import Recipe
-
-
-@pytest.fixture
-def shipped():
-    return weights.load_weights(SHIPPED_NETWORK.with_suffix(".safetensors"))
 
 
 def test_labels_follow_their_pixels_through_every_crop():

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from textloc.images import Pixels
 from textloc.methods.net.runtime import FORMAT_KEY, FORMAT_VERSION, network_input
 from textloc.training.net import shortcuts
+from textloc.training.net.levelling import levelled
 from textloc.training.net.network import TextNet
 from textloc.training.net.rounding import rounded
 
@@ -62,8 +63,8 @@ def traced(
 
 
 class _Calibration(quantization.CalibrationDataReader):
-    def __init__(self, crops: Iterable[Pixels]) -> None:
-        self._inputs = ({"image": network_input(crop)[None]} for crop in crops)
+    def __init__(self, pictures: Iterable[Pixels]) -> None:
+        self._inputs = ({"image": picture[None]} for picture in pictures)
 
     def get_next(self) -> dict[str, Pixels] | None:
         return next(self._inputs, None)
@@ -71,8 +72,9 @@ class _Calibration(quantization.CalibrationDataReader):
 
 def to_int8(network: TextNet, provenance: Mapping[str, str], crops: Sequence[Pixels]) -> bytes:
     """The quantised network, with each layer's range taken from `crops`, which are of one size."""
+    pictures = [network_input(crop) for crop in crops]
     # Rounding holds all its crops' activations at once, so it gets only a quarter of them.
-    model = to_onnx(rounded(network, [network_input(crop) for crop in crops[::4]]), provenance)
+    model = to_onnx(rounded(levelled(network, pictures), pictures[::4]), provenance)
     as_it_is = {"scale": np.array(1, np.float32), "zero_point": np.array(0, np.uint8)}
     # The quantiser logs advice about a preparation step that a folded network does not need.
     logging.disable(logging.WARNING)
@@ -83,7 +85,7 @@ def to_int8(network: TextNet, provenance: Mapping[str, str], crops: Sequence[Pix
             quantization.quantize_static(
                 source,
                 result,
-                _Calibration(crops),
+                _Calibration(pictures),
                 per_channel=True,
                 activation_type=quantization.QuantType.QUInt8,
                 # Full 8-bit weights overflow the 16-bit sums of x86 processors without VNNI.
