@@ -2,7 +2,7 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL ?= $(BIN)/pip install --quiet
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test test-opencv4 lint benchmark
 
 demo: .venv/plain
 	$(BIN)/textloc detect src/textloc/web/example.jpg --draw out --format table
@@ -10,6 +10,10 @@ demo: .venv/plain
 
 test: .venv/full
 	$(BIN)/pytest
+
+# Another package's OpenCV wheel may overwrite ours with an older one.
+test-opencv4: .venv/full .venv/opencv4
+	PYTHONPATH=.venv/opencv4 $(BIN)/pytest tests/methods
 
 lint: .venv/full
 	$(BIN)/ruff check .
@@ -30,6 +34,9 @@ $(BIN)/python:
 .venv/full: pyproject.toml | $(BIN)/python
 	$(INSTALL) --editable ".[train,video,serve,ray]" --group test --group lint
 	touch $@
+
+.venv/opencv4: | $(BIN)/python
+	$(INSTALL) --no-deps --target $@ "opencv-python-headless<5"
 
 # The older RapidOCR is wanted only for the model in its wheel.
 .venv/peers: .venv/plain
