@@ -87,13 +87,11 @@ def is_shipped(model: Path) -> bool:
 
 
 def network_input(image: Pixels) -> Pixels:
-    """The image, padded in its edges' colour."""
+    """The image, with its last row and column repeated to fill whole `SIDE_MULTIPLE`s."""
     height, width = image.shape[:2]
     below, right = -height % SIDE_MULTIPLE, -width % SIDE_MULTIPLE
     if below or right:
-        rim = np.sort(np.concatenate([image[-1, ::4], image[::4, -1]]), axis=0)
-        colour = rim[len(rim) // 2].tolist()
-        image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT, value=colour)
+        image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE)
     return image
 
 
