@@ -159,7 +159,7 @@ def held_out(data):
 
 
 def other_scripts(data):
-    """The default detector on the scripts that it was never trained on."""
+    """The default detector on the scripts that default scenes leave out."""
     detect, rows = textloc.Detector(threads=THREADS), []
     blank = [photo.image for photo in split_validation(read_labels(data / "train" / "no_text"))[1]]
     for name in (name for name, script in SCRIPTS.items() if not script.weight):
