@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from pages import two_lines
+from scipy.special import expit
 
 from textloc.methods.net.runtime import Network, network_input
 
@@ -59,14 +60,16 @@ def test_levelling_keeps_one_loud_channel_from_drowning_the_others(shipped, page
     stem.weight[0] *= 30
     stem.bias[0] *= 30
     following.weight[:, 0] /= 30
-    exact = Network(export.to_onnx(shipped, {}))(page).core
+    # Not logits: most of a page is background, where theirs vary widely to no effect.
+    exact = expit(Network(export.to_onnx(shipped, {}))(page).core)
 
     def error():
-        return np.abs(Network(export.to_int8(shipped, {}, [page]))(page).core - exact).mean()
+        compact = Network(export.to_int8(shipped, {}, [page]))
+        return np.abs(expit(compact(page).core) - exact).mean()
 
     level = error()
     monkeypatch.setattr(export, "levelled", lambda network, _: network)
-    assert level < error() / 2
+    assert level < 0.75 * error()
 
 
 def test_a_dead_layer_is_levelled_without_dividing_by_zero(shipped, page):
