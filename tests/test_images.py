@@ -72,6 +72,24 @@ def test_colour_modes(quarters, mode, format):
     assert alike(load_image(encoded(image, format)), quarters)
 
 
+@pytest.mark.parametrize("mode", ["RGB", "L"])
+@pytest.mark.parametrize(
+    "options", [{}, {"progressive": True}, {"subsampling": 1}, {"keep_rgb": True}]
+)
+@pytest.mark.parametrize(
+    "edit",
+    [
+        pytest.param(lambda data: data, id="clean"),
+        pytest.param(lambda data: data + b"a motion photo's video", id="appended"),
+        pytest.param(lambda data: data.replace(b"\xff\xda", b"\0\0\xff\xda", 1), id="stray bytes"),
+    ],
+)
+def test_a_jpeg_file_gives_the_pixels_that_pillow_does(mode, options, edit):
+    noise = np.random.default_rng(0).integers(0, 256, (37, 51, 3), np.uint8)
+    data = encoded(Image.fromarray(noise).convert(mode), "JPEG", **options)
+    assert np.array_equal(load_image(edit(data)), Image.open(io.BytesIO(data)).convert("RGB"))
+
+
 @pytest.mark.parametrize("white", [4095, 65535])
 def test_deep_grey_is_scaled_not_clipped(white):
     ramp = np.linspace(0, 1, 50)[None]

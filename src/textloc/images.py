@@ -10,6 +10,7 @@ from typing import IO, Any
 import cv2
 import numpy as np
 import pi_heif
+import simplejpeg
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
@@ -108,22 +109,15 @@ def upright_pixels(image: Image.Image) -> Pixels:
 
 
 def _decode(image: Image.Image, source: ImageSource) -> Pixels:
-    """As `upright_pixels`. A colour JPEG that we opened takes a third of the time and memory."""
-    if image is source or image.format not in ("JPEG", "MPO") or image.mode != "RGB":
+    """As `upright_pixels`. A JPEG that we opened is decoded straight into one array."""
+    plain_jpeg = image.format in ("JPEG", "MPO") and image.mode in ("RGB", "L") and not image.tell()
+    if image is source or not plain_jpeg or not (file := getattr(image, "fp", None)):
         return upright_pixels(image)
-    # Pillow decodes into our array, at four bytes a pixel, and we close the gaps in place.
-    width, height = image.size
-    padded = np.empty((height, width, 4), np.uint8)
-    image.im = ours = Image.frombuffer("RGBX", image.size, padded, "raw", "RGBX", 0, 1).im
-    image.load()
-    if image.im is not ours:
+    file.seek(0)
+    try:
+        pixels = simplejpeg.decode_jpeg(file.read())
+    except ValueError:  # It stops at any flaw; Pillow tells harmless ones from lost pixels.
         return upright_pixels(image)
-    pixels = padded.reshape(-1)[: height * width * 3].reshape(height, width, 3)
-    done = 16
-    pixels[:done] = cv2.cvtColor(padded[:done], cv2.COLOR_RGBA2RGB)
-    while done < height:  # A third as many rows again fit in the room that those done have left.
-        rows = slice(done, done := done * 4 // 3)
-        cv2.cvtColor(padded[rows], cv2.COLOR_RGBA2RGB, pixels[rows])
     orientation = image.getexif().get(ExifTags.Base.Orientation)
     if orientation in (5, 6, 7, 8):
         pixels = cv2.transpose(pixels)
