@@ -46,6 +46,7 @@ _FIRST = _Design(CHECK_KIND, 400, 0.6, ("balanced", "fast", "balanced", "balance
 _SECOND = _Design(LOUPE_CHECK_KIND, 600, 0.35, ("balanced",) * 4 + ("best",))
 _SCENE_SIZES = ((480, 360), (640, 480), (1024, 768))
 _WORD_IOU, _TEXT_SHARE = 0.55, 0.45
+_LONG_RUN = 9  # text heights
 
 
 def fit_check(
@@ -133,10 +134,15 @@ def _pictures(
 
 
 def _merits(candidates: NDArray[np.object_], words: Sequence[Word]) -> Floats:
-    """Half for outlining one word, and half for holding whole words: two run together are text."""
-    shapes = geometry.shapes([word.polygon for word in words if not word.ignore])
+    """Half for outlining one word, and half for holding whole words: two run together are text.
+
+    So is a piece of a long run, such as an address, which would otherwise be dropped.
+    """
+    polygons = [word.polygon for word in words if not word.ignore]
+    shapes, heights = geometry.shapes(polygons), np.array([*map(geometry.text_height, polygons)])
     rows, columns, common = geometry.overlaps(candidates, shapes)
     areas, own, count = shapely.area(shapes)[columns], shapely.area(candidates), len(candidates)
     is_word = np.bincount(rows, common > _WORD_IOU * (own[rows] + areas - common), count) > 0
-    is_text = np.bincount(rows, common * (common > areas / 2), count) > _TEXT_SHARE * own
+    counts = (common > areas / 2) | (areas > _LONG_RUN * heights[columns] ** 2)
+    is_text = np.bincount(rows, common * counts, count) > _TEXT_SHARE * own
     return is_word / 2 + is_text / 2
