@@ -3,12 +3,13 @@ import pytest
 from pages import Page
 
 from textloc import Word
+from textloc.geometry import box_polygon, shapes
 from textloc.labels import LabelledPhoto
 from textloc.learning import read_model
 from textloc.methods.net.loupe import Loupe
 from textloc.methods.net.method import NetMethod
 from textloc.methods.net.runtime import SHIPPED_NETWORK, Network
-from textloc.training.checking import fit_check, fit_loupe_check
+from textloc.training.checking import _merits, fit_check, fit_loupe_check
 
 
 @pytest.mark.parametrize("fit", [fit_check, fit_loupe_check])
@@ -33,3 +34,10 @@ def test_a_check_learns_what_the_labels_leave_out(fit, tmp_path, monkeypatch):
     small = [word.score for word in checked if word.box[1] > 150]
     assert min(large) > max(small)
     assert np.mean(small) < 0.5 < min(large)
+
+
+def test_a_piece_counts_as_text_only_in_a_long_run():
+    words = [Word(box_polygon(box)) for box in [(0, 0, 50, 10), (0, 40, 200, 50)]]
+    whole, piece, piece_of_run = (0, 0, 50, 10), (0, 0, 15, 10), (0, 40, 60, 50)
+    candidates = shapes([box_polygon(box) for box in (whole, piece, piece_of_run)])
+    assert _merits(candidates, words).tolist() == [1, 0, 0.5]
