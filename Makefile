@@ -1,6 +1,8 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL ?= $(BIN)/pip install --quiet
+# One thread a worker, since spare threads spin on the cores that other workers need.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 .PHONY: demo test test-opencv4 lint benchmark
 
@@ -9,11 +11,11 @@ demo: .venv/plain
 	@echo "The drawn result is in out/"
 
 test: .venv/full
-	$(BIN)/pytest
+	$(PYTEST)
 
 # Another package's OpenCV wheel may overwrite ours with an older one.
 test-opencv4: .venv/full .venv/opencv4
-	PYTHONPATH=.venv/opencv4 $(BIN)/pytest tests/methods
+	PYTHONPATH=.venv/opencv4 $(PYTEST) tests/methods
 
 lint: .venv/full
 	$(BIN)/ruff check .
