@@ -60,6 +60,18 @@ def test_a_piece_that_runs_across_the_longer_outline_is_no_leftover():
         assert len(complete(field, np.array([0.9, 0.3, 0.4]), 0.5)) == count
 
 
+def test_a_hole_between_the_winning_pieces_of_a_long_run_is_filled_once():
+    start, end = (0, 0, 120, 30), (240, 0, 400, 30)
+    scores = {start: 0.9, end: 0.9, (0, 0, 400, 30): 0.7, (2, 0, 398, 30): 0.6}
+    assert chosen(scores, complete) == [start, (120, 0, 240, 30), end]
+
+
+@pytest.mark.parametrize(("second", "run"), [(150, 0.7), (240, 0.4)], ids=["space", "doubtful"])
+def test_other_gaps_between_words_stay_open(second, run):
+    words = {(0, 0, 120, 30): 0.9, (second, 0, second + 160, 30): 0.9}
+    assert chosen({**words, (0, 0, second + 160, 30): run}, complete) == [*words]
+
+
 def test_covering_keeps_a_loser_only_where_it_adds_area():
     scores = {(0, 0, 100, 30): 0.9, (2, 1, 102, 31): 0.8, (0, 0, 130, 30): 0.7}
     assert chosen(scores, covering) == [(0, 0, 100, 30), (0, 0, 130, 30)]

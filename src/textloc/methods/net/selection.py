@@ -1,5 +1,6 @@
 """Choosing among the candidates of several looks, so that each word is reported once."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,8 @@ _LEAST_SHARE_TO_REPLACE = 0.3
 _ALIKE_HEIGHTS = 0.34  # the log of their ratio
 _PARALLEL = 0.5  # the cosine of twice the angle between two axes
 _SHORTEST_LEFTOVER, _LEAST_LEFTOVER_CORE = 1.5, 0.65  # text heights; the core's mean
+_LONG_RUN, _SHORTEST_HOLE = 5, 1.5  # text heights
+_LEAST_RUN_SCORE = 0.5
 _REACH, _ACCOUNTED_FOR = 0.15, 0.97  # text heights; a share of a candidate's area
 
 
@@ -55,7 +58,37 @@ def complete(field: Field, scores: Floats, min_score: float) -> dict[int, Points
     for index in sorted(np.flatnonzero(left_over).tolist(), key=lambda index: -scores[index]):
         if field.candidates[index].score > _LEAST_LEFTOVER_CORE and not kept[rivals[index]].any():
             words[index], kept[index] = field.candidates[index].polygon, True
+    return _with_holes_filled(field, scores, max(min_score, _LEAST_RUN_SCORE), words)
+
+
+def _with_holes_filled(
+    field: Field, scores: Floats, min_score: float, words: dict[int, Points]
+) -> dict[int, Points]:
+    """Looks cut a long run in different places, so the winning pieces may leave part of it out."""
+    kept = np.isin(np.arange(len(scores)), list(words))
+    bare = field.areas - field.total(field.common * kept[field.second])
+    square = field.heights**2
+    holed = ~kept & (field.areas > _LONG_RUN * square) & (bare > _SHORTEST_HOLE * square)
+    if not (runs := [index for index in _best_first(scores, min_score) if holed[index]]):
+        return words
+    touching = field.others((field.common > 0) & holed[field.first])
+    for index in runs:
+        if len(quad := field.candidates[index].polygon) == 4:
+            hole = _longest_hole(quad, [words[i] for i in touching[index] if i in words])
+            if math.dist(hole[0], hole[1]) > _SHORTEST_HOLE * field.heights[index]:
+                words[index] = hole
     return words
+
+
+def _longest_hole(quad: Points, pieces: Sequence[Points]) -> Points:
+    """The longest stretch of a rectangle, along its text, that none of the `pieces` reaches."""
+    run = quad[1] - quad[0]
+    places = [((piece - quad[0]) @ run / (run @ run)).clip(0, 1) for piece in pieces]
+    firsts, lasts = np.array(sorted([(0, 0), (1, 1), *((p.min(), p.max()) for p in places)])).T
+    starts, ends = np.maximum.accumulate(lasts[:-1]), firsts[1:]
+    longest = np.argmax(ends - starts)
+    shares = np.array([starts[longest], ends[longest]])[[0, 1, 1, 0]]
+    return quad[[0, 0, 3, 3]] + np.outer(shares, run)
 
 
 def covering(field: Field, scores: Floats, min_score: float) -> dict[int, Points]:
