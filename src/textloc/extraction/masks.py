@@ -9,7 +9,7 @@ from textloc.extraction.patches import Mask, Window, pixels_of, upright_patch, w
 from textloc.geometry import Points, text_height
 from textloc.images import ImageSource, Pixels
 
-_EDGE = 85  # A third of the ink's strength: a mask takes in the strokes' blurred rims.
+_EDGE = 77  # Three tenths of the ink's strength: a mask takes in the strokes' blurred rims.
 _MARGIN = 0.35  # of the text's height
 _TALLEST = 80  # Taller text is studied at this height, in pixels.
 
