@@ -1,5 +1,7 @@
 """Telling when and where an image holds text too fine for the usual scan to so much as suspect."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +31,6 @@ class FinePrint:
         green = cv2.extractChannel(image[::_ROW_STEP], 1)
         to_the_left = cv2.copyMakeBorder(green, 0, 0, 1, 0, cv2.BORDER_REPLICATE)[:, :-1]
         self._steps = cv2.absdiff(green, to_the_left)
-        self._edges = self._counts(_EDGE)
 
     def scale(self, network: Network, usual: float) -> float | None:
         """A closer scale than `usual`, for a screenshot or a page that looks like texture."""
@@ -64,6 +65,10 @@ class FinePrint:
         windows = sorted(separate_windows(wanted, (_RUN, _ROW_STEP)), key=likeness, reverse=True)
         return [(x0, y0, min(x1, width), min(y1, height)) for x0, y0, x1, y1 in windows]
 
+    @cached_property
+    def _edges(self) -> NDArray[np.uint8]:
+        return self._counts(_EDGE)
+
     def _counts(self, least: int) -> NDArray[np.uint8]:
         """How many steps are greater than `least`, in each run of each row."""
         bits = np.packbits(self._steps > least, axis=1)
@@ -72,8 +77,9 @@ class FinePrint:
 
     def _looks_rendered(self) -> bool:
         """Flat colour and hard edges. Where a photo is flat, most of its steps are gentle."""
-        changes, hard, size = cv2.countNonZero(self._steps), self._edges.sum(), self._steps.size
-        return changes <= 0.15 * size or bool(changes < 0.4 * size and hard > 0.3 * changes)
+        changes, size = cv2.countNonZero(self._steps), self._steps.size
+        hard = changes < 0.4 * size and self._edges.sum() > 0.3 * changes
+        return changes <= 0.15 * size or bool(hard)
 
     def _busiest_patch(self, side: int) -> Pixels | None:
         """The square with the most edges, if it has enough to be print."""

@@ -51,6 +51,10 @@ class Maps(NamedTuple):
             for whole, step in zip(self, STRIDES, strict=True)
         )
 
+    def greatest_height(self) -> float:
+        """The most that the height map says anywhere. Text too large to outline raises it too."""
+        return UNIT_HEIGHT * math.exp(self.shape[..., LOG_HEIGHT].max())
+
 
 def core_inset(height: NDArray[np.floating]) -> NDArray[np.floating]:
     """How far a word's core lies inside its outline, in pixels."""

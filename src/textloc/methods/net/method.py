@@ -82,7 +82,8 @@ class ThoroughMethod(NetMethod):
 
     def __init__(self, network: Network, effort: Effort, min_score: float) -> None:
         super().__init__(network, effort, min_score)
-        self.plan = replace(self.plan, whole_from=1)  # A word that one view alone sees counts too.
+        # A word that one view alone sees counts too.
+        self.plan = replace(self.plan, whole_from=1, large_text=0)
         if min_score == 0:  # The check has never seen such faint cores, so it cannot rank them.
             self.plan = replace(self.plan, core_logit=_FAINTEST_CORE_LOGIT)
 

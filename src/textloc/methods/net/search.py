@@ -34,10 +34,11 @@ class Plan:
     second_opinion: float  # words lower than this in the scan, in pixels, get a closer look too
     core_logit: float = CORE_LOGIT  # how sure of a core a candidate must be
     whole_from: float = 2.8  # less reduced from the scan, a view may show only the known words
+    large_text: float = 0  # no smaller view unless the scan suspects text this tall, in its pixels
 
 
 PLANS: dict[Effort, Plan] = {
-    "fast": Plan(110_000, 0.14, 1.0, 3.0, 2.2, 0.55, 1.0, 14),
+    "fast": Plan(110_000, 0.14, 1.0, 3.0, 2.2, 0.55, 1.0, 14, large_text=70),
     "balanced": Plan(320_000, 0.26, 1.25, 1.8, 1.7, 1.15, 0.0, 30),
     "best": Plan(1_100_000, 0.5, 2.2, 1.35, 1.7, 1.2, 0.0, 14),
 }
@@ -62,14 +63,8 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
     scan = look(whole, scale)
     yield scan
 
-    smaller = []
-    smallest = _SMALLEST_VIEW_OF_A_CROP if pyramid.surround else _SMALLEST_VIEW
-    while scale * min(height, width) > smallest:
-        # A large photo's scan is already over budget, so it gets fewer second opinions.
-        scale /= max(plan.step_out, min(plan.step_out * scale / usual, _STEP_OVER_BUDGET))
-        smaller.append(scale)
     taken = [scan]
-    for scale in reversed(smaller):
+    for scale in reversed(list(_smaller_scales(pyramid, plan, scan, usual))):
         # Between the scan and a whole smaller view, no size of word is left unseen.
         between = len(taken) > 1 and scan.scale / scale < plan.whole_from
         if window := around_words(taken, scale, whole) if between else whole:
@@ -88,6 +83,17 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
             for window in around_small_text(wider, plan.hint_logit, low):
                 waiting.append(look(window, wider.scale * plan.step_in))
                 yield waiting[-1]
+
+
+def _smaller_scales(pyramid: Pyramid, plan: Plan, scan: Look, usual: float) -> Iterator[float]:
+    """The scales of the smaller views, the largest first."""
+    if scan.maps.greatest_height() < plan.large_text:
+        return
+    scale, smallest = scan.scale, _SMALLEST_VIEW_OF_A_CROP if pyramid.surround else _SMALLEST_VIEW
+    while scale * min(pyramid.height, pyramid.width) > smallest:
+        # A large photo's scan is already over budget, so it gets fewer second opinions.
+        scale /= max(plan.step_out, min(plan.step_out * scale / usual, _STEP_OVER_BUDGET))
+        yield scale
 
 
 def _fine_print_looks(
