@@ -1,6 +1,7 @@
 import math
 import pickle
 from collections import Counter
+from random import Random
 
 import cv2
 import numpy as np
@@ -10,8 +11,8 @@ from PIL import Image
 
 from textloc import geometry
 from textloc.errors import ImageError, MissingRequirementError, OptionError
-from textloc.synthesis import SCRIPTS, SceneGenerator
-from textloc.synthesis.scripts import script_of
+from textloc.synthesis import LAYOUTS, SCRIPTS, SceneGenerator
+from textloc.synthesis.scripts import clusters, script_of
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +30,13 @@ def inside(polygons, shape, margin):
     for polygon in polygons:
         cv2.fillPoly(area, [np.round((polygon - 0.5) * 16).astype(np.int32)], 1, shift=4)
     return cv2.dilate(area, np.ones((2 * margin + 1,) * 2, np.uint8)) > 0
+
+
+def ink_is_labelled(scene):
+    labelled = inside([word.polygon for word in scene.truth], scene.mask.shape, margin=2)
+    # A word that is trimmed to the frame may leave a corner out.
+    stray = (scene.mask & ~labelled)[16:-16, 16:-16]
+    return stray.sum() <= 0.02 * scene.mask.sum()
 
 
 def test_a_scene_depends_on_its_seed_and_index_alone(make_generator):
@@ -55,6 +63,36 @@ def test_a_used_generator_can_be_sent_to_a_worker(make_generator):
     assert np.array_equal(pickle.loads(pickle.dumps(generator)).scene(1).image, expected)
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_layout_alone_gives_labelled_ink(make_generator, layout):
+    generator = make_generator("latin", "digits", layouts=layout)
+    scenes = [generator.scene(index) for index in range(20)]
+    assert len(whole_words(scenes)) >= 15
+    assert all(map(ink_is_labelled, scenes))
+
+
+def test_layouts_turn_up_as_often_as_their_weights_say(make_generator):
+    def curved_share(**layouts):
+        generator = make_generator("latin", layouts=layouts, size=(512, 512))
+        words = [word for index in range(40) for word in generator.scene(index).truth]
+        return np.mean([len(word.polygon) > 4 for word in words])
+
+    assert curved_share(lone=1, curved=0) == 0
+    assert 0 < curved_share(lone=4, curved=1) < curved_share(lone=1, curved=4)
+
+
+@pytest.mark.parametrize("script", ["latin", "tamil"])
+def test_a_badge_holds_a_character_or_two_in_the_middle_of_a_square(make_generator, script):
+    generator = make_generator(script, "digits")
+    for seed in range(40):
+        block = LAYOUTS["badge"](generator._brief(Random(seed), seed, 30, crowded=False))
+        [[word]] = block.rows
+        x0, y0, x1, y1 = word.box
+        assert block.width == block.height == pytest.approx(max(x1 - x0, y1 - y0))
+        assert (x0 + x1, y0 + y1) == pytest.approx((block.width, block.height))
+        assert len(clusters(word.text)) <= 2
+
+
 @pytest.mark.parametrize("script", SCRIPTS)
 def test_each_script_is_written_and_labelled(make_generator, script):
     generator = make_generator(script)
@@ -66,11 +104,7 @@ def test_each_script_is_written_and_labelled(make_generator, script):
 
 
 def test_the_ink_lies_within_the_outlines(scenes):
-    for scene in scenes:
-        labelled = inside([word.polygon for word in scene.truth], scene.mask.shape, margin=2)
-        # A word that is trimmed to the frame may leave a corner out.
-        stray = (scene.mask & ~labelled)[16:-16, 16:-16]
-        assert stray.sum() <= 0.02 * scene.mask.sum()
+    assert all(map(ink_is_labelled, scenes))
 
 
 def test_outlines_are_tight_on_all_four_sides(scenes):
@@ -200,6 +234,8 @@ def test_a_bad_background_is_refused_at_once(make_generator, tmp_path):
         ({"scripts": ["klingon"]}, "unknown script 'klingon'; choose from latin"),
         ({"scripts": {"latin": -1}}, "weight of latin"),
         ({"scripts": []}, "at least one script"),
+        ({"layouts": ["banner"]}, "unknown layout 'banner'; choose from sign"),
+        ({"layouts": {"lone": 0}}, "at least one layout"),
         ({"font_share": "test"}, "all, train or held-out"),
         ({"photo_share": 2}, "from 0 to 1"),
         ({"words": ["ދިވެހި"]}, "'ދިވެހި' is in none of the scripts"),

@@ -32,6 +32,13 @@ def test_the_files_hold_the_generators_scenes(synth, make_generator, tmp_path):
             assert np.array_equal(mask, scene.mask)
 
 
+def test_layouts_are_chosen_by_name(synth, make_generator, tmp_path):
+    synth(tmp_path, "--scripts", "latin", "--layouts", "Badge=2, table")
+    generator = make_generator("latin", size=(320, 200), layouts={"table": 1, "badge": 2})
+    expected = [generator.scene(index).truth.to_dict()["lines"] for index in range(4)]
+    assert [record["lines"] for record in records(tmp_path)] == expected
+
+
 def test_word_lists_set_the_text(synth, tmp_path):
     (tmp_path / "a.txt").write_text("вход\n", "utf-8")
     (tmp_path / "b.txt").write_text("exit\n", "utf-8")
@@ -54,6 +61,7 @@ def test_earlier_scenes_are_not_written_over(synth, tmp_path):
     [
         (("--size", "big"), 2, "such as 1024x768"),
         (("--scripts", "latin=many"), 2, "such as tamil=3,latin"),
+        (("--layouts", "sign=many"), 2, "such as sign=3,curved"),
         (("--scripts", "cjk"), 1, "apt install fonts-noto-cjk"),
         (("--words", "absent.txt"), 1, "absent.txt: cannot read"),
         (("--backgrounds", "absent.jpg"), 1, "absent.jpg: No such file"),

@@ -1,7 +1,7 @@
 """The scene generator: background, blocks of text and clutter, camera, labels."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -17,47 +17,23 @@ from textloc.errors import MissingRequirementError, OptionError
 from textloc.files import StrPath
 from textloc.images import Pixels
 from textloc.photos import find_photos
-from textloc.synthesis import camera, clutter, layouts
+from textloc.synthesis import camera, clutter, repertoire
 from textloc.synthesis.backgrounds import Photos, generated, paper
 from textloc.synthesis.blocks import Block, Brief
-from textloc.synthesis.chance import log_uniform, stream, weighted
+from textloc.synthesis.chance import Choice, checked_weights, log_uniform, stream, weighted
 from textloc.synthesis.fonts import FontShare, FontShelf, find_faces
 from textloc.synthesis.labelling import Evidence, label
 from textloc.synthesis.lettering import Lettering
 from textloc.synthesis.painting import paint
 from textloc.synthesis.placement import Placement, Size, Viewpoint, place
-from textloc.synthesis.scripts import SCRIPTS, script_weights
+from textloc.synthesis.repertoire import LAYOUTS, Layout
+from textloc.synthesis.scripts import SCRIPTS
 from textloc.synthesis.surfaces import Surfaces
 from textloc.synthesis.textures import Textures
 from textloc.synthesis.vocabulary import words_by_script
 
 MIN_SIDE, MAX_SIDE = 32, 4096
 _SMALLEST = 7  # The least text height asked for, in pixels.
-
-Layout = Callable[[Brief], Block]
-Layouts = Mapping[Layout, float]
-_STREET: Layouts = {
-    layouts.sign: 42,
-    layouts.poster: 13,
-    layouts.paragraph: 7,
-    layouts.curved: 10,
-    layouts.lone: 9,
-    layouts.spaced: 6,
-    layouts.stacked: 5,
-    layouts.caption: 5,
-    layouts.table: 3,
-    layouts.grid: 1,
-}
-_PAGE: Layouts = {
-    layouts.paragraph: 6,
-    layouts.table: 2,
-    layouts.sign: 2,
-    layouts.grid: 0.7,
-    layouts.stacked: 0.7,
-    layouts.lone: 0.5,
-}
-_CLUTTER: Layouts = {clutter.icons: 4, clutter.windows: 2, clutter.bars: 2, clutter.ornament: 2}
-_SMALL_PRINT = (layouts.paragraph, layouts.table, layouts.grid, layouts.caption)
 _PAGE_SHARE, _TEXT_FREE_SHARE = 0.07, 0.08
 _FULL = 0.55  # Once boards cover this share of a scene, another seldom finds room.
 
@@ -86,17 +62,19 @@ class SceneGenerator:
     """Makes labelled scenes of `size` (width, height). Each depends only on seed and index.
 
     `scripts` are names from `SCRIPTS`, or weights by name; by default, those of `words` or else
-    the usual twelve. `fonts` are files or folders, in place of the installed fonts; `font_share`
-    picks the families for training, or those held out from it. `words` is a list or a text file; a
-    script with none in it gets invented words. `backgrounds` are text-free photos or folders, used
-    for `photo_share` of the scenes. Scenes are made fastest in order of index.
+    the usual twelve. `layouts` are chosen from `LAYOUTS` in the same way; the default is a mix.
+    `fonts` are files or folders, in place of the installed fonts; `font_share` picks the families
+    for training, or those held out from it. `words` is a list or a text file; a script with none in
+    it gets invented words. `backgrounds` are text-free photos or folders, used for `photo_share` of
+    the scenes. Scenes are made fastest in order of index.
     """
 
     def __init__(
         self,
         size: Size = (256, 256),
         *,
-        scripts: Iterable[str] | Mapping[str, float] | None = None,
+        scripts: Choice | None = None,
+        layouts: Choice | None = None,
         fonts: StrPath | Sequence[StrPath] | None = None,
         font_share: FontShare = "all",
         words: StrPath | Iterable[str] | None = None,
@@ -119,8 +97,12 @@ class SceneGenerator:
         if scripts is None:
             counts = {name: len(listed) for name, listed in self._words.items()}
             scripts = counts or {name: script.weight for name, script in SCRIPTS.items()}
-        weights = script_weights(scripts)
+        weights = checked_weights(scripts, SCRIPTS, "script")
         self.scripts = {name: weight / sum(weights.values()) for name, weight in weights.items()}
+        self._street, self._page = repertoire.STREET, repertoire.PAGE
+        if layouts is not None:
+            chosen = checked_weights(layouts, LAYOUTS, "layout")
+            self._street = self._page = {LAYOUTS[name]: weight for name, weight in chosen.items()}
         self.backgrounds = find_photos(_paths(backgrounds) or [])
         self._photos = Photos(self.backgrounds, self.size)
         self._photo_share = photo_share if self.backgrounds else 0.0
@@ -163,8 +145,10 @@ class SceneGenerator:
         )
         others = round(rng.choice((1, 2, 3) if text_free else (0, 0, 0, 1, 1)) * self._span**0.8)
         heights = sorted((self._text_height(rng) for _ in range(texts)), reverse=True)
-        plan = [(_PAGE if on_page else _STREET, height) for height in heights]
-        plan += [(_CLUTTER, log_uniform(rng, 9, 50)) for _ in range(0 if on_page else others)]
+        plan = [(self._page if on_page else self._street, height) for height in heights]
+        plan += [
+            (repertoire.CLUTTER, log_uniform(rng, 9, 50)) for _ in range(0 if on_page else others)
+        ]
         view = Viewpoint.of_page(rng) if on_page else Viewpoint.of(surfaces, rng)
         placements: list[Placement] = []
         room = _FULL * self.size[0] * self.size[1]
@@ -182,7 +166,7 @@ class SceneGenerator:
         self, rng: Random, index: int, layout: Layout, height: float, crowded: bool
     ) -> Block:
         """A block that is not much larger than the scene, made smaller if its words are long."""
-        if layout in _SMALL_PRINT and height > 34:
+        if layout in repertoire.SMALL_PRINT and height > 34:
             height = log_uniform(rng, 12, 34)
         while True:
             block = layout(self._brief(rng, index, height, crowded))
@@ -190,7 +174,7 @@ class SceneGenerator:
             if excess < 1.6 or height <= _SMALLEST:
                 break
             height = max(height / excess, _SMALLEST)
-        if layout in (layouts.sign, layouts.poster) and rng.random() < 0.13:
+        if layout in repertoire.SIGNBOARDS and rng.random() < 0.13:
             clutter.add_icon(block, rng)
         return block
 

@@ -50,6 +50,19 @@ def lone(brief: Brief) -> Block:
     return _stack([[pen.word(lettering.short_word(brief.rng))]], brief, 0, 0, 0.7)
 
 
+def badge(brief: Brief) -> Block:
+    """A character or two in the middle of a square or round plate: a platform, a speed limit."""
+    rng = brief.rng
+    lettering = brief.numerals() if rng.random() < 0.4 else brief.lettering()
+    pen = Pen.random(rng, lettering, max(brief.text_height, 12))
+    count = 2 if lettering.invented and not lettering.script.shaped and rng.random() < 0.25 else 1
+    word = pen.word("".join(lettering.short_word(rng) for _ in range(count)))
+    _, top, right, bottom = word.box
+    side = max(right, bottom - top)
+    centred = word.moved((side - right) / 2, (side - top - bottom) / 2)
+    return Block(side, side, brief.text_height, [[centred]], board_chance=1)
+
+
 def spaced(brief: Brief) -> Block:
     """A word or two with the letters set wide apart."""
     rng = brief.rng

@@ -1,13 +1,11 @@
 """The scripts that scenes can hold, and what each needs from a font."""
 
-import math
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 from string import ascii_letters, ascii_uppercase, digits
 
-from textloc.errors import OptionError
 from textloc.synthesis import more_spelling as more
 from textloc.synthesis import spelling
 
@@ -61,21 +59,6 @@ SCRIPTS = {
 _CJK_NAMES = ("hiragana", "katakana", "katakana-hiragana", "hangul", "ideographic")
 _UNICODE_NAMES = dict.fromkeys(_CJK_NAMES, "cjk") | {"myanmar": "burmese", "oriya": "odia"}
 _VIRAMA = 9  # Its canonical combining class.
-
-
-def script_weights(scripts: Iterable[str] | Mapping[str, float]) -> dict[str, float]:
-    """Checked weights by script, in a fixed order. Plain names share equally."""
-    if not isinstance(scripts, Mapping):
-        scripts = dict.fromkeys([scripts] if isinstance(scripts, str) else scripts, 1.0)
-    weights = {name.lower(): weight for name, weight in scripts.items()}
-    for name, weight in weights.items():
-        if name not in SCRIPTS:
-            raise OptionError(f"unknown script '{name}'; choose from {', '.join(SCRIPTS)}")
-        if not 0 <= weight < math.inf:
-            raise OptionError(f"the weight of {name} must be 0 or more, not {weight}")
-    if not any(weights.values()):
-        raise OptionError("at least one script must have a weight above 0")
-    return {name: weights[name] for name in SCRIPTS if weights.get(name)}
 
 
 def script_of(word: str) -> str | None:

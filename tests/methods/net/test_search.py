@@ -32,12 +32,23 @@ def test_a_blank_photo_gets_no_second_opinion():
     assert [look.window for look in smaller_views(Page(*WHOLE[2:]), textloc.Detector())] == [WHOLE]
 
 
-def test_redaction_takes_every_view_whole():
+@pytest.mark.parametrize(("size", "views"), [(40, 0), (500, 1)])
+def test_fast_takes_a_smaller_view_only_of_large_text(size, views):
+    page = Page(*WHOLE[2:])
+    # Bare paper could be the inside of a huge letter, so none is left.
+    for y in range(0, 900, 3 * size // 2):
+        page.write(10, y, "BUS STOP " * (280 // size + 1), size)
+    assert len(smaller_views(page, textloc.Detector(effort="fast"))) == views
+
+
+@pytest.mark.parametrize("effort", ["fast", "balanced"])
+def test_redaction_takes_every_view_whole(effort):
     page = Page(*WHOLE[2:]).write(500, 400, "EXIT", 64)
-    assert {look.window for look in smaller_views(page, thorough_detector())} == {WHOLE}
+    views = smaller_views(page, thorough_detector(effort=effort))
+    assert {look.window for look in views} == {WHOLE}
 
 
-@pytest.mark.parametrize("effort", ["balanced", "best"])
+@pytest.mark.parametrize("effort", ["fast", "balanced", "best"])
 @pytest.mark.parametrize("size", [40, 80, 160, 240, 320, 440, 600])
 def test_no_size_of_word_falls_between_the_views(size, effort):
     page = Page(*WHOLE[2:]).write(60, 100, "BUS", size)

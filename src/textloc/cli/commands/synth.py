@@ -36,6 +36,15 @@ def command(
             "and tibetan.",
         ),
     ] = None,
+    layouts: Annotated[
+        list[str] | None,
+        Option(
+            "--layouts",
+            metavar="NAME[=WEIGHT],...",
+            help="Of sign, poster, paragraph, curved, lone, spaced, stacked, caption, table and "
+            "grid: the default mix. Also badge.",
+        ),
+    ] = None,
     fonts: Annotated[
         list[Path] | None,
         Option("--fonts", metavar="PATH", help="A font or folder, in place of the installed ones."),
@@ -65,6 +74,7 @@ def command(
     Examples:
       textloc synth scenes --count 500 --seed 1
       textloc synth signs --scripts kannada=3,latin,digits --backgrounds walls/
+      textloc synth doors --layouts lone,badge --scripts digits
       textloc synth plates --words plates.txt --fonts my-fonts/ --size 640x480
     """
     from textloc.synthesis import SceneGenerator, write_scenes
@@ -72,7 +82,8 @@ def command(
 
     generator = SceneGenerator(
         _parse_size(size),
-        scripts=_parse_scripts(scripts) if scripts else None,
+        scripts=_parse_weights(scripts, "--scripts", "tamil=3,latin") if scripts else None,
+        layouts=_parse_weights(layouts, "--layouts", "sign=3,curved") if layouts else None,
         fonts=fonts,
         font_share=font_share.value,
         words=[word for path in words for word in read_words(path)] if words else None,
@@ -90,11 +101,9 @@ def _parse_size(size: str) -> tuple[int, int]:
     return int(match[1]), int(match[2] or match[1])
 
 
-def _parse_scripts(lists: list[str]) -> dict[str, float]:
+def _parse_weights(lists: list[str], option: str, example: str) -> dict[str, float]:
     entries = [entry.partition("=") for entry in ",".join(lists).split(",") if entry.strip()]
     try:
         return {name.strip(): float(weight or 1) for name, _, weight in entries}
     except ValueError as error:
-        raise BadParameter(
-            "expected a list such as tamil=3,latin", param_hint="--scripts"
-        ) from error
+        raise BadParameter(f"expected a list such as {example}", param_hint=option) from error
