@@ -148,7 +148,9 @@ def _prose_columns(boxes: NDArray, group: NDArray[np.intp]) -> list[NDArray[np.i
 def _are_cells(left: NDArray, right: NDArray) -> bool:
     """Whether two columns' lines pair off in rows, and are far apart or short on one side."""
     height = min(left[:, 4].mean(), right[:, 4].mean())
-    levels = np.sort(np.concatenate([left[:, 1] + left[:, 3], right[:, 1] + right[:, 3]]) / 2)
+    both = np.vstack([left, right])
+    levels = (both[:, 1] + both[:, 3]) / 2
+    levels.sort()
     pairs = np.count_nonzero(np.diff(levels) < _GREATEST_STEP * height)
     if pairs < _PAIRED_SHARE * max(len(left), len(right)):
         return False

@@ -123,7 +123,8 @@ def _shape_features(
     mean_x, mean_y, xx, yy, xy = moments[:, 1:].T / count
     xx, yy, xy = xx - mean_x**2 + 0.1, yy - mean_y**2 + 0.1, xy - mean_x * mean_y
     area = count * pitch.prod(axis=1)
-    edge = np.square(_flat(dx) * pitch[:, 1:]) + np.square(_flat(dy) * pitch[:, :1])
+    upright, level = _flat(dx) * pitch[:, 1:], _flat(dy) * pitch[:, :1]
+    edge = upright**2 + level**2
     perimeter = np.sqrt(edge, out=edge).sum(axis=1) / 2 + 1
     strokes = 2 * area / perimeter
 

@@ -14,9 +14,14 @@ _MOST_NEIGHBOURS = 12
 def box_overlaps(first: Floats, second: Floats) -> tuple[Indices, Indices, Floats]:
     """Every touching pair from two arrays of boxes: both indices and the area in common."""
     rows, columns = shapely.STRtree(shapely.box(*second.T)).query(shapely.box(*first.T))
-    ours, theirs = first[rows], second[columns]
-    sides = np.minimum(ours[:, 2:], theirs[:, 2:]) - np.maximum(ours[:, :2], theirs[:, :2])
-    return rows, columns, sides.prod(axis=1)
+    return rows, columns, _common_sides(first[rows], second[columns]).prod(axis=1)
+
+
+def _common_sides(ours: Floats, theirs: Floats) -> Floats:
+    """The width and height that each row's two boxes share; negative where there is a gap."""
+    start = np.maximum(ours[:, :2], theirs[:, :2])
+    end = np.minimum(ours[:, 2:], theirs[:, 2:])
+    return end - start
 
 
 def survivors(count: int, winners: Indices, losers: Indices) -> NDArray[np.bool_]:
@@ -40,9 +45,7 @@ def nearby_pairs(characters: Characters) -> Indices:
     """`(n, 2)` left and right characters that are near, level and alike enough to be judged."""
     boxes, heights = characters.boxes, characters.heights
     tall, short, _ = box_overlaps(boxes + np.outer(heights, [-2, 0, 2, 0]), boxes)
-    common = np.minimum(boxes[tall, 2:], boxes[short, 2:]) - np.maximum(
-        boxes[tall, :2], boxes[short, :2]
-    )
+    common = _common_sides(boxes[tall], boxes[short])
     once = (heights[tall] > heights[short]) | ((heights[tall] == heights[short]) & (tall < short))
     fitting = once & (common[:, 1] > heights[short] / 4) & (heights[tall] < 3 * heights[short])
     pairs = np.sort(np.column_stack([tall, short])[fitting], axis=1)

@@ -39,8 +39,9 @@ class _Patches:
         labels = labels[pixels]
         sizes = np.bincount(labels)
         order = np.argsort(labels, kind="stable")
-        self.pixels = pixels[order[sizes[labels[order]] >= _LEAST_CORE_PIXELS]]
-        self.sizes = sizes[sizes >= _LEAST_CORE_PIXELS]
+        large = sizes >= _LEAST_CORE_PIXELS
+        order = order[np.repeat(large, sizes)]
+        self.pixels, self.sizes = pixels[order], sizes[large]
         self.starts = np.cumsum(self.sizes) - self.sizes
 
     def mean(self, values: NDArray) -> Floats:

@@ -69,7 +69,8 @@ def character_owners(characters: Characters, truth: Truth) -> NDArray[np.intp]:
     shares = common / (characters.widths * characters.heights)[:, None]
     word = shares.argmax(axis=1)
     inside, size = shares.max(axis=1), characters.heights / truth.heights[word]
-    inked = np.vecdot(characters.ink - characters.ground, truth.contrasts[word]) > 0
+    own, labelled = characters.ink - characters.ground, truth.contrasts[word]
+    inked = np.vecdot(own, labelled) > 0
     letter = inked & (shares.sum(axis=1) > 0.7) & (size > 0.35) & (size < 1.5)
     doubtful = (inside > 0.5) & (~truth.usable[word] | (inked & (size < 1.5)))
     return np.select([letter & truth.usable[word], doubtful], [word, UNSURE], NOT_TEXT)

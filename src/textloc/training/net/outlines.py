@@ -39,8 +39,8 @@ class Outlines:
         """Each segment's height, square to its midline."""
         along = self.quads[:, 1:3].mean(1) - self.quads[:, ::3].mean(1)
         down = self.quads[:, 2:].mean(1) - self.quads[:, :2].mean(1)
-        area = along[:, 0] * down[:, 1] - along[:, 1] * down[:, 0]
-        return np.abs(area) / np.maximum(np.hypot(*along.T), 1e-6)
+        (run, fall), (lean, drop) = along.T, down.T
+        return np.abs(run * drop - fall * lean) / np.hypot(run, fall).clip(1e-6)
 
     def moved(self, matrix: NDArray[np.float64]) -> Outlines:
         """After a 2x3 affine map."""

@@ -69,8 +69,9 @@ def _draw_words(targets: Targets, outlines: Outlines) -> None:
     segment = owner[rows, columns].astype(np.intp) - 1
 
     edges = quads[:, [1, 2, 3, 0]] - quads
-    lengths = np.maximum(np.hypot(edges[..., 0], edges[..., 1]), 1e-6)
-    normal_x, normal_y = -edges[..., 1] / lengths, edges[..., 0] / lengths
+    runs, falls = edges[..., 0], edges[..., 1]
+    lengths = np.hypot(runs, falls).clip(1e-6)
+    normal_x, normal_y = -falls / lengths, runs / lengths
     offset = -(normal_x * quads[..., 0] + normal_y * quads[..., 1])
     offset[~outlines.ends_word, 1] = offset[~outlines.starts_word, 3] = 1e4
     a, b, c = np.array([normal_x.T, normal_y.T, offset.T], np.float32).take(segment, axis=2)
