@@ -1,3 +1,6 @@
+import math
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import shapely
@@ -28,17 +31,22 @@ def test_a_second_opinion_is_asked_only_around_the_words(x, y):
     assert len(between.candidates) == 1
 
 
-def test_a_blank_photo_gets_no_second_opinion():
-    assert [look.window for look in smaller_views(Page(*WHOLE[2:]), textloc.Detector())] == [WHOLE]
-
-
-@pytest.mark.parametrize(("size", "views"), [(40, 0), (500, 1)])
-def test_fast_takes_a_smaller_view_only_of_large_text(size, views):
+@pytest.mark.parametrize("effort", ["fast", "balanced"])
+@pytest.mark.parametrize(("size", "whole_views"), [(30, 0), (500, 1)])
+def test_the_smallest_view_is_taken_only_of_large_text(size, whole_views, effort):
     page = Page(*WHOLE[2:])
     # Bare paper could be the inside of a huge letter, so none is left.
     for y in range(0, 900, 3 * size // 2):
         page.write(10, y, "BUS STOP " * (280 // size + 1), size)
-    assert len(smaller_views(page, textloc.Detector(effort="fast"))) == views
+    views = smaller_views(page, textloc.Detector(effort=effort))
+    assert sum(look.scale < 0.2 for look in views) == whole_views
+
+
+@pytest.mark.parametrize("effort", ["fast", "balanced"])
+def test_a_scan_without_words_is_followed_by_the_smallest_view_alone(effort):
+    detector = textloc.Detector(effort=effort)
+    detector.method.plan = replace(detector.method.plan, large_text=math.inf)
+    assert [look.window for look in smaller_views(Page(*WHOLE[2:]), detector)] == [WHOLE]
 
 
 @pytest.mark.parametrize("effort", ["fast", "balanced"])

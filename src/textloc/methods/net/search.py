@@ -34,18 +34,19 @@ class Plan:
     second_opinion: float  # words lower than this in the scan, in pixels, get a closer look too
     core_logit: float = CORE_LOGIT  # how sure of a core a candidate must be
     whole_from: float = 2.8  # less reduced from the scan, a view may show only the known words
-    large_text: float = 0  # no smaller view unless the scan suspects text this tall, in its pixels
+    large_text: float = 0  # no whole view if the scan has words, and suspects none this tall
 
 
 PLANS: dict[Effort, Plan] = {
     "fast": Plan(110_000, 0.14, 1.0, 3.0, 2.2, 0.55, 1.0, 14, large_text=70),
-    "balanced": Plan(320_000, 0.26, 1.25, 1.8, 1.7, 1.15, 0.0, 30),
+    "balanced": Plan(320_000, 0.26, 1.25, 1.8, 1.7, 1.15, 1.0, 30, large_text=90),
     "best": Plan(1_100_000, 0.5, 2.2, 1.35, 1.7, 1.2, 0.0, 14),
 }
 # Once a view's shorter side is under this, no word is too large for it. A word may fill a crop.
 _SMALLEST_VIEW, _SMALLEST_VIEW_OF_A_CROP = 200, 80
 _STEP_OVER_BUDGET = 2.4
 _BLIND_TO_FINE_PRINT = 0.52  # a scan's scale
+_FINE_PRINT_HINT_LOGIT = -2.0
 _FINE_PRINT_SHARE = 0.6  # of the scan's pixels: what may be spent on spots that hold no words
 _COST_OF_A_LOOK = 30_000  # in pixels, however small it is
 _SURE_SCORE = 0.7
@@ -57,16 +58,20 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
     whole, look = (0, 0, width, height), partial(take_look, network, pyramid, plan.core_logit)
     fine_print = FinePrint(pyramid.image)
     if closer := fine_print.scale(network, plan.least_scan_scale):
-        plan = replace(plan, least_scan_scale=closer, hint_logit=plan.hint_logit - 2)
+        plan = replace(plan, least_scan_scale=closer, hint_logit=_FINE_PRINT_HINT_LOGIT)
     usual = math.sqrt(plan.scan_pixels / (height * width))
     scale = min(max(usual, plan.least_scan_scale), plan.most_scan_scale)
     scan = look(whole, scale)
     yield scan
 
-    taken = [scan]
-    for scale in reversed(list(_smaller_scales(pyramid, plan, scan, usual))):
+    taken, scales = [scan], list(_smaller_scales(pyramid, plan, scan, usual))
+    # A huge letter of straight strokes may leave no trace in the scan.
+    may_hide_words = not scan.candidates or scan.maps.greatest_height() >= plan.large_text
+    for scale in reversed(scales):
         # Between the scan and a whole smaller view, no size of word is left unseen.
-        between = len(taken) > 1 and scan.scale / scale < plan.whole_from
+        between = scale > scales[-1] and scan.scale / scale < plan.whole_from
+        if not (between or may_hide_words):
+            continue
         if window := around_words(taken, scale, whole) if between else whole:
             taken.append(look(window, scale))
             yield taken[-1]
@@ -87,8 +92,6 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
 
 def _smaller_scales(pyramid: Pyramid, plan: Plan, scan: Look, usual: float) -> Iterator[float]:
     """The scales of the smaller views, the largest first."""
-    if scan.maps.greatest_height() < plan.large_text:
-        return
     scale, smallest = scan.scale, _SMALLEST_VIEW_OF_A_CROP if pyramid.surround else _SMALLEST_VIEW
     while scale * min(pyramid.height, pyramid.width) > smallest:
         # A large photo's scan is already over budget, so it gets fewer second opinions.

@@ -12,7 +12,7 @@ from textloc.methods.net import maps
 from textloc.methods.net.looking import Look
 from textloc.methods.net.pyramid import Window
 
-_LOWEST_WORD, _CONTEXT = 7, 24  # in the pixels of a smaller view
+_LOWEST_WORD, _CONTEXT = 9, 24  # in the pixels of a smaller view
 _LEAST_SCORE_TO_LOOK_CLOSER = 0.6
 
 
