@@ -39,14 +39,13 @@ class Plan:
 
 PLANS: dict[Effort, Plan] = {
     "fast": Plan(110_000, 0.14, 1.0, 3.0, 2.2, 0.55, 1.0, 14, large_text=70),
-    "balanced": Plan(320_000, 0.26, 1.25, 1.8, 1.7, 1.15, 1.0, 30, large_text=90),
+    "balanced": Plan(320_000, 0.26, 1.25, 1.8, 1.7, 1.15, 0.0, 30, large_text=90),
     "best": Plan(1_100_000, 0.5, 2.2, 1.35, 1.7, 1.2, 0.0, 14),
 }
 # Once a view's shorter side is under this, no word is too large for it. A word may fill a crop.
 _SMALLEST_VIEW, _SMALLEST_VIEW_OF_A_CROP = 200, 80
 _STEP_OVER_BUDGET = 2.4
 _BLIND_TO_FINE_PRINT = 0.52  # a scan's scale
-_FINE_PRINT_HINT_LOGIT = -2.0
 _FINE_PRINT_SHARE = 0.6  # of the scan's pixels: what may be spent on spots that hold no words
 _COST_OF_A_LOOK = 30_000  # in pixels, however small it is
 _SURE_SCORE = 0.7
@@ -58,7 +57,7 @@ def search(network: Network, pyramid: Pyramid, plan: Plan) -> Iterator[Look]:
     whole, look = (0, 0, width, height), partial(take_look, network, pyramid, plan.core_logit)
     fine_print = FinePrint(pyramid.image)
     if closer := fine_print.scale(network, plan.least_scan_scale):
-        plan = replace(plan, least_scan_scale=closer, hint_logit=_FINE_PRINT_HINT_LOGIT)
+        plan = replace(plan, least_scan_scale=closer, hint_logit=plan.hint_logit - 2)
     usual = math.sqrt(plan.scan_pixels / (height * width))
     scale = min(max(usual, plan.least_scan_scale), plan.most_scan_scale)
     scan = look(whole, scale)
