@@ -103,8 +103,8 @@ def shapes(polygons: Sequence[Points]) -> NDArray[np.object_]:
         return np.empty(0, dtype=object)
     owners = np.repeat(np.arange(len(polygons)), [len(polygon) for polygon in polygons])
     made = shapely.polygons(shapely.linearrings(np.concatenate(polygons), indices=owners))
-    broken = ~shapely.is_valid(made)
-    made[broken] = shapely.make_valid(made[broken], method="structure", keep_collapsed=False)
+    if (broken := ~shapely.is_valid(made)).any():
+        made[broken] = shapely.make_valid(made[broken], method="structure", keep_collapsed=False)
     return made
 
 
