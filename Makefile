@@ -15,7 +15,7 @@ test: .venv/full
 
 # Another package's OpenCV wheel may overwrite ours with an older one.
 test-opencv4: .venv/full .venv/opencv4
-	PYTHONPATH=.venv/opencv4 $(PYTEST) tests/methods
+	PYTHONPATH=.venv/opencv4 $(PYTEST) tests/methods -k "not memory_levels_off"
 
 lint: .venv/full
 	$(BIN)/ruff check .

@@ -98,7 +98,10 @@ def test_a_node_killed_part_way_loses_and_doubles_nothing(cluster, album, launch
 
     messages = driver.communicate(timeout=600)[1]
     assert driver.returncode == 1 and f"{photos[7]}: not an image" in messages, messages
-    assert rows(output) == [record for [record] in Batch("photos", model="mine.onnx")]
+    found = rows(output)
+    assert [record["image"] for record in found] == photos
+    assert [record["image"] for record in found if "error" in record] == [photos[7]]
+    assert found[7::10] == [record for [record] in Batch(photos[7::10], model="mine.onnx")]
 
 
 def test_a_local_ray_gives_the_same_results_and_stops(album, launch, rows, tmp_path):

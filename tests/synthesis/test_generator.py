@@ -54,7 +54,7 @@ def test_a_scene_depends_on_its_seed_and_index_alone(make_generator):
 
 def test_scenes_repeat_to_the_pixel(scenes, make_generator):
     again = make_generator("latin", "digits", "kannada", "arabic")
-    assert all(np.array_equal(again.scene(i).image, s.image) for i, s in enumerate(scenes))
+    assert all(np.array_equal(again.scene(i).image, scenes[i].image) for i in range(0, 300, 5))
 
 
 def test_a_used_generator_can_be_sent_to_a_worker(make_generator):

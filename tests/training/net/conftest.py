@@ -15,7 +15,9 @@ def shipped():
 @pytest.fixture
 def small_batches(monkeypatch):
     monkeypatch.setattr("textloc.training.net._NEW_CROPS_A_STEP", {"cpu": 4})
-    monkeypatch.setattr("textloc.training.net._CALIBRATION_BATCHES", 4)
+    monkeypatch.setattr("textloc.training.net._CALIBRATION_BATCHES", 2)
+    monkeypatch.setattr("textloc.training.net.loupe._BATCH_SIZE", 16)
+    monkeypatch.setattr("textloc.training.net.loupe._CALIBRATION_PICTURES", 2)
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ def test_no_spot_lies_in_a_dont_care_region(page, tmp_path):
     assert np.abs(centres - page.words[0].mean(axis=0) @ [1, 1j]).max() < 5
 
 
-def test_a_trained_loupe_outlines_a_word_on_its_strip(page, tmp_path):
+def test_a_trained_loupe_outlines_a_word_on_its_strip(page, small_batches, tmp_path):
     page.image.save(path := tmp_path / "a.png")
     photos, output = [LabelledPhoto(path, tuple(map(Word, page.words)))], tmp_path / "loupe.onnx"
     train_loupe([photos], output, Recipe(minutes=0.01), report=lambda _: None)

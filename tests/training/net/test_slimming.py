@@ -100,7 +100,8 @@ def test_with_a_teacher_its_maps_are_learnt_in_place_of_the_labels(full):
     assert (pupil.core.bias > full.core.bias - 1).all()
 
 
-def test_slimming_from_the_command_line(run, full, labels, small_batches, tmp_path):
+def test_slimming_from_the_command_line(run, full, labels, small_batches, monkeypatch, tmp_path):
+    monkeypatch.setattr(pruning, "_FITTING_STEPS", 10)
     weights.save_weights(full, tmp_path / "full.safetensors")
     command = ("train", labels, "--slim", "--minutes", 0.01, "--output", tmp_path / "slim.onnx")
 

@@ -79,6 +79,7 @@ def pair_features(characters: Characters, pairs: Indices) -> Floats:
     shorter = heights.argmin(axis=0), np.arange(len(pairs))
     taller = 1 - shorter[0], shorter[1]
     odds = log_odds(scores)
+    stroke_change = np.log(strokes[0] / strokes[1])
     features = [
         gap.clip(-1.5),
         (gap * height / widths.min(axis=0)).clip(-1.5, 0.2),
@@ -86,7 +87,7 @@ def pair_features(characters: Characters, pairs: Indices) -> Floats:
         np.arctan2(rise, run + 0.2),
         np.log(height),
         *(np.log(values[taller] / values[shorter]) for values in (heights, strokes, contrasts)),
-        np.abs(np.log(strokes[0] / strokes[1])),
+        np.abs(stroke_change),
         np.log(widths / heights)[taller],
         np.log(widths / heights)[shorter],
         np.log(strokes / heights)[taller],
