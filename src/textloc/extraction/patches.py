@@ -119,7 +119,8 @@ def _unrolling(top: Points, bottom: Points, along: NDArray, across: NDArray) -> 
     knots /= knots[-1]
     # Beyond its ends, the ribbon goes on as its end pieces do.
     piece = (np.searchsorted(knots, along) - 1).clip(0, len(knots) - 2)
-    share = ((along - knots[piece]) / np.diff(knots)[piece])[:, None]
+    start, end = knots[piece], knots[piece + 1]
+    share = ((along - start) / (end - start)).reshape(-1, 1)
     upper, lower = (
         (edge[piece] * (1 - share) + edge[piece + 1] * share).astype(np.float32)
         for edge in (top, bottom)

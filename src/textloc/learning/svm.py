@@ -27,11 +27,12 @@ def solve_svm(
         entering, leaving = (margins < 1) & ~inside, (margins >= 1) & inside
         for rows, change in ((np.flatnonzero(entering), 1), (np.flatnonzero(leaving), -1)):
             for chunk in gen_batches(len(rows), _CHUNK) if len(rows) else ():
-                roots = np.sqrt(weights[rows[chunk]])
-                block = np.column_stack([features[rows[chunk]], np.ones(len(roots))])
+                samples = rows[chunk]
+                roots, block = np.sqrt(weights[samples]), features[samples]
+                block = np.column_stack([block, np.ones(len(roots))])
                 block *= roots[:, None]
                 gram += change * (block.T @ block)
-                moments += change * (signs[rows[chunk]] * roots) @ block
+                moments += change * (signs[samples] * roots) @ block
         inside = margins < 1
         step = solve_ridge(gram, moments, C) - solution
         gains = signs * (features @ step[:-1].astype(features.dtype) + step[-1])

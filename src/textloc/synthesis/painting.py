@@ -61,7 +61,8 @@ def paint(
         other = palette.contrasting(rng, ground, least) if rng.random() < 0.4 else None
         face = _two_colours(placement, window, colour, other, ground, rng) if other else colour
         lay(view, face, cover)
-        np.maximum(ink[y0:y1, x0:x1], letters, out=ink[y0:y1, x0:x1])
+        inked = ink[y0:y1, x0:x1]
+        np.maximum(inked, letters, out=inked)
 
 
 def _wants_board(image: Pixels, placement: Placement, rng: Random) -> bool:

@@ -157,7 +157,9 @@ def _colour_features(colours: NDArray, masks: Stack, edges: Stack) -> tuple[Floa
     """How cleanly each region stands out, then the colours of its ink and of its ground."""
     colours = colours.astype(np.float32)
     pixels = colours.reshape(len(colours), _SIDE**2, 3)
-    weights = np.stack([_flat(masks) ** 2, (1 - _flat(masks)) ** 2], axis=1) + np.float32(1e-4)
+    inside = _flat(masks)
+    weights = np.stack([inside, 1 - inside], axis=1)
+    weights = weights**2 + np.float32(1e-4)
     weights /= weights.sum(axis=2, keepdims=True)
     means = weights @ pixels
     spreads = np.sqrt((weights @ np.square(pixels) - np.square(means)).clip(0).sum(axis=2) + 1)

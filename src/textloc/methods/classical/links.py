@@ -50,7 +50,8 @@ def nearby_pairs(characters: Characters) -> Indices:
     fitting = once & (common[:, 1] > heights[short] / 4) & (heights[tall] < 3 * heights[short])
     pairs = np.sort(np.column_stack([tall, short])[fitting], axis=1)
     middles = (boxes[:, 0] + boxes[:, 2])[pairs]
-    pairs = np.where(middles[:, :1] > middles[:, 1:], pairs[:, ::-1], pairs)
+    backwards = middles[:, 0] > middles[:, 1]
+    pairs[backwards] = pairs[backwards, ::-1]
     order = np.lexsort((pairs[:, 1], np.abs(common[:, 0] / heights[tall])[fitting], pairs[:, 0]))
     return pairs[order[rank_within(pairs[order, 0]) < _MOST_NEIGHBOURS]]
 
@@ -80,17 +81,18 @@ def pair_features(characters: Characters, pairs: Indices) -> Floats:
     taller = 1 - shorter[0], shorter[1]
     odds = log_odds(scores)
     stroke_change = np.log(strokes[0] / strokes[1])
+    misalignments = np.sqrt([top, bottom, np.minimum(top, bottom)])
+    aspects, boldness = np.log(widths / heights), np.log(strokes / heights)
+    growths = [values[taller] / values[shorter] for values in (heights, strokes, contrasts)]
     features = [
         gap.clip(-1.5),
         (gap * height / widths.min(axis=0)).clip(-1.5, 0.2),
-        *np.sqrt([top, bottom, np.minimum(top, bottom)]),
+        *misalignments,
         np.arctan2(rise, run + 0.2),
         np.log(height),
-        *(np.log(values[taller] / values[shorter]) for values in (heights, strokes, contrasts)),
+        *map(np.log, growths),
         np.abs(stroke_change),
-        np.log(widths / heights)[taller],
-        np.log(widths / heights)[shorter],
-        np.log(strokes / heights)[taller],
+        *(aspects[taller], aspects[shorter], boldness[taller]),
         colour_distance(ink[0], ink[1], contrasts.mean(axis=0)),
         colour_distance(ground[0], ground[1], contrasts.mean(axis=0)),
         np.vecdot(axes[0], axes[1]) / contrasts.prod(axis=0),

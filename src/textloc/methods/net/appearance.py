@@ -97,4 +97,5 @@ def _places(quads: NDArray[np.float64], size: Sequence[int]) -> NDArray[np.float
     centre = quads.mean(axis=1) / size - 0.5
     run, drop = quads[:, 1] - quads[:, 0], quads[:, 3] - quads[:, 0]
     sides = np.log((np.column_stack([np.hypot(*run.T), np.hypot(*drop.T)]) + 1) / min(size))
-    return np.column_stack([centre, np.abs(centre), sides, np.abs(np.arctan2(*run.T[::-1]))])
+    tilt = np.arctan2(*run.T[::-1])
+    return np.column_stack([centre, np.abs(centre), sides, np.abs(tilt)])

@@ -74,7 +74,8 @@ def blob_votes(components: Characters, points: Points, scores: Floats, scale: Fl
     xs, ys = ((points.centres + 0.5) * scale).astype(np.float32).T
     x0, y0, x1, y1 = components.boxes.T[..., None]
     reach = (y1 - y0) + 4
-    outside = np.maximum(np.maximum(x0 - xs, xs - x1) / 2, np.maximum(y0 - ys, ys - y1)) / reach
+    beside, above_or_below = np.maximum(x0 - xs, xs - x1), np.maximum(y0 - ys, ys - y1)
+    outside = np.maximum(beside / 2, above_or_below) / reach
     in_scale = points.scales.astype(np.float32) * scale[1] < 0.5 * reach
     tallies = np.column_stack([np.ones(len(points)), log_odds(scores), scores]).astype(np.float32)
     features = []

@@ -74,8 +74,9 @@ class PaperSurfSvm:
         dark, bright = self._localize(blobs)
         boxes = np.vstack([dark.boxes, bright.boxes])
         scores, corners = np.concatenate([dark.scores, bright.scores]), box_corners(boxes)
+        sides = boxes[:, 2:] - boxes[:, :2]
         # The holes in dark letters make a run of bright components, and the other way round.
-        kept = unopposed(corners, (boxes[:, 2:] - boxes[:, :2]).prod(axis=1), overlap=0.5)
+        kept = unopposed(corners, sides.prod(axis=1), overlap=0.5)
         return as_words(corners[kept], scores[kept], blobs.grey, image)
 
     def explain(self, image: Pixels) -> list[Stage]:

@@ -93,7 +93,8 @@ def _contrast(image: Pixels, polygon: Floats) -> Floats:
     if not ((zones == 1).any() and (zones == 2).any()):
         return np.zeros(3)
     inner = np.array(cv2.mean(crop, (zones == 1).view(np.uint8))[:3])
-    return inner - np.median(crop[zones == 2], axis=0)
+    rim = crop[zones == 2]
+    return inner - np.median(rim, axis=0)
 
 
 def link_targets(pairs: NDArray[np.intp], owners: NDArray[np.intp], truth: Truth) -> Floats:
@@ -120,7 +121,8 @@ def line_targets(lines: Lines, owners: NDArray[np.intp], truth: Truth) -> tuple[
     common = truth.common_areas(shapes)
     shares = common / shapely.area(shapes)[:, None]
     x0, _, x1, _ = truth.boxes.T
-    spanned = np.minimum(lines.boxes[:, 2:3], x1) - np.maximum(lines.boxes[:, :1], x0)
+    lefts, rights = lines.boxes[:, :1], lines.boxes[:, 2:3]
+    spanned = np.minimum(rights, x1) - np.maximum(lefts, x0)
     whole = common > 0.5 * shapely.area(truth.shapes)
     whole &= spanned + 0.3 * truth.heights > 0.85 * (x1 - x0)
     one_row = lines.boxes[:, 3] - lines.boxes[:, 1] < 1.6 * (whole * truth.heights).max(axis=1)
