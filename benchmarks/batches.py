@@ -11,12 +11,14 @@ from contextlib import contextmanager, suppress
 from itertools import cycle, islice
 from pathlib import Path
 
+import numpy as np
 import psutil
 from PIL import Image
 from tables import table
 
 TEXTLOC = [sys.executable, "-m", "textloc"]
 CORES = sorted(os.sched_getaffinity(0))[:2]
+TURNS = 3  # A shared host's load drifts, so runs that are compared take turns.
 # Of every 200 photos of mixed sizes: how many have each number of pixels.
 MIX = {12_000_000: 2, 2_000_000: 2, 1_000_000: 6, 300_000: 20, 20_000: 170}
 
@@ -77,10 +79,15 @@ def seconds_to_detect(folder, cores, *options):
     return time.perf_counter() - began
 
 
+def mean_seconds(runs):
+    """For each set of arguments to `seconds_to_detect`."""
+    return np.mean([[seconds_to_detect(*run) for run in runs] for _ in range(TURNS)], axis=0)
+
+
 def cores(data, scratch, scale):
-    count = round(1000 * scale)
+    count = round(500 * scale)
     folder = linked(jpegs(data, scratch, 100), scratch / "photos", count)
-    rates = [count / seconds_to_detect(folder, used) for used in (CORES[:1], CORES)]
+    rates = count / mean_seconds([(folder, CORES[:1]), (folder, CORES)])
     table(
         ["Cores", "Photos a second", "Against one core"],
         ([f"{n}", f"{rate:.1f}", f"{rate / rates[0]:.2f}x"] for n, rate in enumerate(rates, 1)),
@@ -102,10 +109,11 @@ def memory(data, scratch, scale):
 
 def ray(data, scratch, scale):
     """Ray's results come in bursts, so the rate is from a long run's time less a short one's."""
-    counts, photos = (round(500 * scale), round(5000 * scale)), jpegs(data, scratch, 100)
+    counts, photos = (round(200 * scale), round(2000 * scale)), jpegs(data, scratch, 100)
     folders, rows, rates = [linked(photos, scratch / str(n), n) for n in counts], [], []
-    for name, extra in (("Without Ray", []), ("`--ray local`", ["--ray", "local"])):
-        short, long = (seconds_to_detect(folder, CORES, *extra) for folder in folders)
+    ways = {"Without Ray": [], "`--ray local`": ["--ray", "local"]}
+    seconds = mean_seconds([(one, CORES, *extra) for one in folders for extra in ways.values()])
+    for name, (short, long) in zip(ways, seconds.reshape(2, 2).T, strict=True):
         rates.append((counts[1] - counts[0]) / (long - short))
         start_up = short - counts[0] / rates[-1]
         hours = 1e8 / (rates[-1] / len(CORES)) / 3600
