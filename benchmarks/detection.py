@@ -127,7 +127,7 @@ def plot(points, path):
     for name, (ms, accuracy) in points.items():
         axes.plot(ms, 100 * accuracy, "o", color="#0a7d38" if "textloc" in name else "#777777")
         axes.annotate(name, (ms, 100 * accuracy), (6, 4), textcoords="offset points")
-    axes.set(xscale="log", xlabel="Milliseconds a photo, two threads", xlim=(10, 1800))
+    axes.set(xscale="log", xlabel="Milliseconds a photo, two threads", xlim=(4, 2400))
     axes.set(ylabel="DetEval F, ICDAR 2013 and 2015 together", xticks=(10, 30, 100, 300, 1000))
     axes.xaxis.set_major_formatter(ScalarFormatter())
     axes.margins(y=0.1)
