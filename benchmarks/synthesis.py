@@ -21,13 +21,14 @@ from PIL import Image
 from textloc.detections import Word
 from textloc.geometry import reading_direction
 from textloc.images import Pixels, load_image
-from textloc.synthesis import SceneGenerator
+from textloc.labels import read_labels
+from textloc.synthesis import Reletterer, SceneGenerator
 
 SIDE, COLUMNS = 256, 7
 REAL_SETS = ("icdar2013", "icdar2015", "totaltext", "au_mstr", "hindi_signs")
 
 
-def timed(title: str, generator: SceneGenerator, indices: Sequence[int]) -> list[Word]:
+def timed(title: str, generator: SceneGenerator | Reletterer, indices: Sequence[int]) -> list[Word]:
     """Print the rate at which these scenes are made, and return their words."""
     words: list[Word] = []
     start = time.process_time()
@@ -49,6 +50,16 @@ def describe(words: list[Word]) -> None:
     print(f"  ignored: {np.mean([word.ignore for word in words]):.1%}")
     scripts = Counter(word.script for word in words).most_common()
     print("  " + ", ".join(f"{name} {count / len(words):.0%}" for name, count in scripts))
+
+
+def time_relettering(train: Path, count: int = 100) -> None:
+    """Print the rate on each real set, and how much of its scenes' text is new."""
+    for name in REAL_SETS:
+        reletterer = Reletterer(read_labels(train / name / "Label.txt"), scripts=["tamil"])
+        words = timed(f"relettered {name}", reletterer, range(count))
+        print(
+            f"  new: {np.mean([word.script == 'tamil' for word in words if not word.ignore]):.0%}"
+        )
 
 
 def real_crops(folder: Path, count: int) -> Iterator[Pixels]:
@@ -91,6 +102,7 @@ def main() -> None:
     timed("256x256, 500 random indices", crops, Random(0).sample(range(10**8), 500))
     large = SceneGenerator((1024, 768), backgrounds=train / "no_text")
     timed("1024x768, the first 100", large, range(100))
+    time_relettering(train)
     if arguments.sheet:
         save_sheet(crops, train, arguments.sheet)
 

@@ -10,6 +10,7 @@ import shapely
 from textloc import geometry
 from textloc.detections import Detections, Region
 from textloc.errors import OptionError
+from textloc.extraction.erasing import ground_behind, widened
 from textloc.extraction.masks import word_strokes
 from textloc.extraction.patches import Mask, Window, fill, pixels_of, window_around
 from textloc.extraction.thorough import thorough_detector
@@ -18,7 +19,6 @@ from textloc.options import REDACTION_MARGIN, Cover, check_choice
 
 _LEAST_MARGIN = 2  # pixels
 _STROKE_FRINGE = 0.1  # text heights; it takes in blurred edges, outlines and shadows
-_INPAINTED_HEIGHT = 32  # pixels
 
 
 def redact(
@@ -103,15 +103,6 @@ def _inpaint(canvas: Pixels, original: Pixels, word: Region) -> None:
     window, strokes = word_strokes(original, word.polygon)
     if not strokes.any():
         return
-    distance = cv2.distanceTransform((~strokes).view(np.uint8), cv2.DIST_L2, 3)
-    hole = distance <= _STROKE_FRINGE * word.height + _LEAST_MARGIN
-    # Inpainting is slow, and what it makes is smooth, so large text is done at a smaller size.
-    size = strokes.shape[::-1]
-    few = [math.ceil(side * min(1, _INPAINTED_HEIGHT / max(word.height, 1))) for side in size]
-    small, small_hole = (
-        cv2.resize(picture, few, interpolation=cv2.INTER_AREA)
-        for picture in (canvas[window], hole * np.uint8(255))
-    )
-    small_hole[0, 0] *= not small_hole.all()  # With nothing to paint from, the text would stay.
-    ground = cv2.resize(cv2.inpaint(small, small_hole, 3, cv2.INPAINT_TELEA), size)
+    hole = widened(strokes, _STROKE_FRINGE * word.height + _LEAST_MARGIN)
+    ground = ground_behind(canvas[window], hole, word.height)
     np.copyto(canvas[window], ground, where=hole[..., None])

@@ -2,7 +2,8 @@
 
 from textloc.synthesis.dataset import write_scenes
 from textloc.synthesis.generator import Scene, SceneGenerator
+from textloc.synthesis.relettering import Reletterer
 from textloc.synthesis.repertoire import LAYOUTS
 from textloc.synthesis.scripts import SCRIPTS
 
-__all__ = ["LAYOUTS", "SCRIPTS", "Scene", "SceneGenerator", "write_scenes"]
+__all__ = ["LAYOUTS", "SCRIPTS", "Reletterer", "Scene", "SceneGenerator", "write_scenes"]

@@ -45,6 +45,11 @@ class SetWord(NamedTuple):
         stamps = [stamp.moved(dx, dy) for stamp in self.stamps]
         return SetWord(self.text, self.script, _moved(self.box, dx, dy), stamps, self.stacked)
 
+    def scaled(self, wider: float, taller: float) -> SetWord:
+        """The same word, stretched from the origin."""
+        stamps = [Stamp(ink, _scaled(box, wider, taller)) for ink, box in self.stamps]
+        return self._replace(box=_scaled(self.box, wider, taller), stamps=stamps)
+
 
 Row = list[SetWord]
 
@@ -165,3 +170,7 @@ def around(boxes: list[Box]) -> Box:
 
 def _moved(box: Box, dx: float, dy: float) -> Box:
     return box[0] + dx, box[1] + dy, box[2] + dx, box[3] + dy
+
+
+def _scaled(box: Box, wider: float, taller: float) -> Box:
+    return box[0] * wider, box[1] * taller, box[2] * wider, box[3] * taller

@@ -56,10 +56,17 @@ def photograph(
     if rng.random() < 0.05:
         image = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     if rng.random() < 0.35:
-        quality = rng.randint(45 if smallest < 12 else 20, 90)
-        _, encoded = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, quality))
-        image = cv2.imdecode(encoded, cv2.IMREAD_COLOR)
+        image = compressed(image, rng.randint(45 if smallest < 12 else 20, 90))
     return image, blur
+
+
+def compressed(image: Pixels, quality: int, *, full_colour: bool = False) -> Pixels:
+    """The image after a trip through JPEG, which usually keeps colour at half the resolution."""
+    settings = [cv2.IMWRITE_JPEG_QUALITY, quality]
+    if full_colour:
+        settings += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    _, encoded = cv2.imencode(".jpg", image, settings)
+    return cv2.imdecode(encoded, cv2.IMREAD_COLOR)
 
 
 def _light(image: Pixels, rng: Random) -> Pixels:

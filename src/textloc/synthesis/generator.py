@@ -4,16 +4,14 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from os import PathLike
 from random import Random
-from typing import get_args
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from textloc.detections import Detections
-from textloc.errors import MissingRequirementError, OptionError
+from textloc.errors import OptionError
 from textloc.files import StrPath
 from textloc.images import Pixels
 from textloc.photos import find_photos
@@ -21,26 +19,20 @@ from textloc.synthesis import camera, clutter, repertoire
 from textloc.synthesis.backgrounds import Photos, generated, paper
 from textloc.synthesis.blocks import Block, Brief
 from textloc.synthesis.chance import Choice, checked_weights, log_uniform, stream, weighted
-from textloc.synthesis.fonts import FontShare, FontShelf, find_faces
+from textloc.synthesis.fonts import FontShare
 from textloc.synthesis.labelling import Evidence, label
 from textloc.synthesis.lettering import Lettering
 from textloc.synthesis.painting import paint
 from textloc.synthesis.placement import Placement, Size, Viewpoint, place
 from textloc.synthesis.repertoire import LAYOUTS, Layout
-from textloc.synthesis.scripts import SCRIPTS
 from textloc.synthesis.surfaces import Surfaces
 from textloc.synthesis.textures import Textures
-from textloc.synthesis.vocabulary import words_by_script
+from textloc.synthesis.type_case import TypeCase, as_paths
 
 MIN_SIDE, MAX_SIDE = 32, 4096
 _SMALLEST = 7  # The least text height asked for, in pixels.
 _PAGE_SHARE, _TEXT_FREE_SHARE = 0.07, 0.08
 _FULL = 0.55  # Once boards cover this share of a scene, another seldom finds room.
-
-# Each script has an endless series of letterings. A scene picks from a window on that series,
-# which slides with its index: neighbours share shaped words, and yet no scene depends on another.
-_LETTERINGS_IN_WINDOW = 96
-_SCENES_PER_LETTERING = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,30 +80,21 @@ class SceneGenerator:
             raise OptionError(
                 f"a scene's sides must be {MIN_SIDE} to {MAX_SIDE} pixels, not {size}"
             )
-        if font_share not in get_args(FontShare):
-            raise OptionError(f"font_share must be all, train or held-out, not '{font_share}'")
         if not 0 <= photo_share <= 1:
             raise OptionError(f"the share of photos must be from 0 to 1, not {photo_share}")
         self.size, self.seed = (int(size[0]), int(size[1])), seed
-        self._words = {} if words is None else words_by_script(words)
-        if scripts is None:
-            counts = {name: len(listed) for name, listed in self._words.items()}
-            scripts = counts or {name: script.weight for name, script in SCRIPTS.items()}
-        weights = checked_weights(scripts, SCRIPTS, "script")
-        self.scripts = {name: weight / sum(weights.values()) for name, weight in weights.items()}
         self._street, self._page = repertoire.STREET, repertoire.PAGE
         if layouts is not None:
             chosen = checked_weights(layouts, LAYOUTS, "layout")
             self._street = self._page = {LAYOUTS[name]: weight for name, weight in chosen.items()}
-        self.backgrounds = find_photos(_paths(backgrounds) or [])
+        self.backgrounds = find_photos(as_paths(backgrounds) or [])
         self._photos = Photos(self.backgrounds, self.size)
         self._photo_share = photo_share if self.backgrounds else 0.0
-        faces = find_faces(_paths(fonts))
-        self.fonts = {name: FontShelf(faces, SCRIPTS[name], font_share) for name in self.scripts}
-        self._check_words()
         self._textures = Textures(self.size)
-        self._letterings: dict[tuple[str, int], Lettering] = {}
         self._span = math.sqrt(self.size[0] * self.size[1]) / 256  # 1 for a training crop.
+        stock = round(20 * min(max(self._span, 1), 3) ** 2)
+        self._type_case = TypeCase(scripts, fonts, font_share, words, seed=seed, stock=stock)
+        self.scripts, self.fonts = self._type_case.scripts, self._type_case.fonts
 
     def scene(self, index: int) -> Scene:
         """The scene with this number."""
@@ -186,41 +169,12 @@ class SceneGenerator:
 
     def _brief(self, rng: Random, index: int, height: float, crowded: bool) -> Brief:
         def lettering() -> Lettering:
-            return self._lettering(rng, index, weighted(rng, self.scripts))
+            return self._type_case.lettering(rng, index)
 
         def numerals() -> Lettering:
-            return (
-                self._lettering(rng, index, "digits") if "digits" in self.scripts else lettering()
-            )
+            script = "digits" if "digits" in self.scripts else None
+            return self._type_case.lettering(rng, index, script)
 
         width = min(self.size[0] * rng.uniform(0.5, 0.85 if crowded else 1.05), 30 * height)
         depth = self.size[1] * (0.4 if crowded else 0.7)
         return Brief(rng, height, width, depth, lettering, numerals)
-
-    def _lettering(self, rng: Random, index: int, script: str) -> Lettering:
-        position = index / _SCENES_PER_LETTERING + rng.random() * _LETTERINGS_IN_WINDOW
-        key = script, int(position * max(self.scripts[script], 0.02))
-        lettering = self._letterings.pop(key, None) or Lettering(
-            stream(self.seed, *key),
-            SCRIPTS[script],
-            self.fonts[script],
-            self._words.get(script, ()),
-            stock=round(20 * min(max(self._span, 1), 3) ** 2),
-        )
-        self._letterings[key] = lettering  # The most recently used come last.
-        if len(self._letterings) > 1.5 * _LETTERINGS_IN_WINDOW:
-            del self._letterings[next(iter(self._letterings))]
-        return lettering
-
-    def _check_words(self) -> None:
-        for script, shelf in self.fonts.items():
-            for word in dict.fromkeys(self._words.get(script, ())):
-                if not any(face.covers(word) for face in shelf.faces):
-                    raise MissingRequirementError(
-                        f"no {script} font has every character of '{word}'. "
-                        "Install or give a font that does, or take the word out"
-                    )
-
-
-def _paths(given: StrPath | Sequence[StrPath] | None) -> Sequence[StrPath] | None:
-    return [given] if isinstance(given, str | PathLike) else given

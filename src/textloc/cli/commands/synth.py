@@ -3,13 +3,16 @@
 import re
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
 from textloc.cli.console import progress, say
-from textloc.cli.options import SeedOption
+from textloc.cli.options import ImagesOption, SeedOption
 from textloc.cli.tables import counted
+from textloc.errors import OptionError
+
+_SIZE, _PHOTO_SHARE = "1024x768", 0.7
 
 
 class Share(StrEnum):
@@ -24,7 +27,7 @@ def command(
     output: Annotated[Path, Argument(metavar="OUTPUT_DIR", help="The folder to write into.")],
     count: Annotated[int, Option("--count", min=1, help="How many scenes.")] = 100,
     seed: SeedOption = 0,
-    size: Annotated[str, Option("--size", metavar="WxH", help="In pixels.")] = "1024x768",
+    size: Annotated[str, Option("--size", metavar="WxH", help="In pixels.")] = _SIZE,
     scripts: Annotated[
         list[str] | None,
         Option(
@@ -63,7 +66,16 @@ def command(
     photo_share: Annotated[
         float,
         Option("--photo-share", min=0, max=1, help="The share of scenes set on --backgrounds."),
-    ] = 0.7,
+    ] = _PHOTO_SHARE,
+    reletter: Annotated[
+        list[Path] | None,
+        Option(
+            "--reletter",
+            metavar="LABELS",
+            help="Write new words over those in these labelled photos, in place of making scenes.",
+        ),
+    ] = None,
+    images: ImagesOption = None,
 ) -> None:
     """Make synthetic scenes with exact labels.
 
@@ -76,22 +88,38 @@ def command(
       textloc synth signs --scripts kannada=3,latin,digits --backgrounds walls/
       textloc synth doors --layouts lone,badge --scripts digits
       textloc synth plates --words plates.txt --fonts my-fonts/ --size 640x480
+      textloc synth tamil-signs --reletter signs/Label.txt --scripts tamil
     """
-    from textloc.synthesis import SceneGenerator, write_scenes
+    from textloc.labels import read_labels
+    from textloc.synthesis import Reletterer, SceneGenerator, write_scenes
     from textloc.synthesis.vocabulary import read_words
 
-    generator = SceneGenerator(
-        _parse_size(size),
-        scripts=_parse_weights(scripts, "--scripts", "tamil=3,latin") if scripts else None,
-        layouts=_parse_weights(layouts, "--layouts", "sign=3,curved") if layouts else None,
-        fonts=fonts,
-        font_share=font_share.value,
-        words=[word for path in words for word in read_words(path)] if words else None,
-        backgrounds=backgrounds,
-        photo_share=photo_share,
-        seed=seed,
-    )
-    labels = write_scenes(map(generator.scene, progress(range(count), "Making scenes")), output)
+    if reletter and (layouts or backgrounds or size != _SIZE or photo_share != _PHOTO_SHARE):
+        raise OptionError(
+            "--reletter keeps each photo as it is, so it takes no --size, --layouts, "
+            "--backgrounds or --photo-share"
+        )
+    if images and not reletter:
+        raise OptionError("--images is for the photos of --reletter; did you mean --backgrounds?")
+    writing: dict[str, Any] = {
+        "scripts": _parse_weights(scripts, "--scripts", "tamil=3,latin") if scripts else None,
+        "fonts": fonts,
+        "font_share": font_share.value,
+        "words": [word for path in words for word in read_words(path)] if words else None,
+        "seed": seed,
+    }
+    if reletter:
+        photos = [photo for path in reletter for photo in read_labels(path, images=images)]
+        scene = Reletterer(photos, **writing).scene
+    else:
+        scene = SceneGenerator(
+            _parse_size(size),
+            layouts=_parse_weights(layouts, "--layouts", "sign=3,curved") if layouts else None,
+            backgrounds=backgrounds,
+            photo_share=photo_share,
+            **writing,
+        ).scene
+    labels = write_scenes(map(scene, progress(range(count), "Making scenes")), output)
     say(f"Wrote {counted(count, 'scene')}; the labels are in {labels}")
 
 

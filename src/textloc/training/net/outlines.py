@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from textloc import geometry
 from textloc.detections import Word
-from textloc.geometry import Points
+from textloc.labels.ribbons import as_ribbon
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Outlines:
         """`exact` labels start at the text's own top left; people's often start at the photo's."""
         quads, flags = [], []
         for word in words:
-            polygon = word.polygon if exact else _as_ribbon(word)
+            polygon = word.polygon if exact else as_ribbon(word)
             top, bottom = geometry.ribbon_edges(polygon)
             known = exact or geometry.reading_direction(polygon)[0] > 0.5
             for index in range(last := len(top) - 1):
@@ -48,19 +48,3 @@ class Outlines:
 
     def __getitem__(self, rows: NDArray[np.bool_]) -> Outlines:
         return Outlines(*(column[rows] for column in vars(self).values()))
-
-
-def _as_ribbon(word: Word) -> Points:
-    polygon = word.polygon
-    if geometry.signed_area(polygon) < 0:
-        polygon = np.roll(polygon[::-1], 1, axis=0)
-    if len(polygon) % 2:
-        polygon = geometry.best_quad(polygon)
-    if len(polygon) > 4:
-        starts = (np.roll(polygon, -shift, axis=0) for shift in range(len(polygon) // 2))
-        return min(starts, key=geometry.text_height)
-    # Far taller than its letters could be: a column, labelled as if it were level.
-    tallness = geometry.text_height(polygon) / max(np.hypot(*(polygon[1] - polygon[0])), 1e-6)
-    letters = len(word.text or "")
-    limit = np.inf if letters == 1 else 1.8 if letters > 2 else 3.5
-    return np.roll(polygon, -1, axis=0) if tallness > limit else polygon
