@@ -133,7 +133,8 @@ def _write(
     rows, columns = slot.window
     stamps = [stamp for word in placement.block.rows[0] for stamp in word.stamps]
     letters = placement.render(stamps, (columns.start, rows.start, columns.stop, rows.stop))
-    np.maximum(ink[slot.window], letters, out=ink[slot.window])
+    inked = ink[slot.window]
+    np.maximum(inked, letters, out=inked)
     soft = cv2.GaussianBlur(letters, (0, 0), slot.blur)
     # The paint was measured through the blur, so blurring must not thin it again.
     cover = cv2.convertScaleAbs(soft, alpha=255 / max(int(soft.max()), 150))
