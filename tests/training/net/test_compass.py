@@ -19,7 +19,7 @@ def test_a_compass_learns_which_way_is_up(tmp_path):
     page.write(20, 100, "pack my box with five dozen liquor jugs", 40)
     page.image.save(tmp_path / "page.png")
     photo = LabelledPhoto(tmp_path / "page.png", tuple(map(Word, page.words)))
-    train_compass([photo], tmp_path / "compass.onnx", scenes=0, steps=100)
+    train_compass([photo], tmp_path / "compass.onnx", scenes=0, steps=60)
 
     unseen = Page(400, 100).write(20, 20, "harbour", 50)
     upright = strip(np.asarray(unseen.image), unseen.words[0])

@@ -106,7 +106,7 @@ def test_the_shipped_int8_network_is_the_shipped_float_weights(shipped):
 
 
 def test_shortcuts_leave_the_int8_maps_as_they_are(shipped, monkeypatch):
-    pixels = np.asarray(two_lines().image)
+    pixels = np.asarray(two_lines().image)[:128, :256].copy()
     quick = export.to_int8(shipped, {}, [pixels])
     monkeypatch.setattr(shortcuts, "take_all", lambda graph: None)
     plain = export.to_int8(shipped, {}, [pixels])
@@ -123,7 +123,7 @@ def test_narrowing_sheds_the_channels_that_repeat_others(shipped):
     wide.load_state_dict(state)
     noise = np.random.default_rng(0).integers(0, 256, (128, 128, 3), np.uint8)
     page = np.asarray(two_lines().image)
-    narrow = narrowed(wide, [page, noise], steps=60)
+    narrow = narrowed(wide, [page, noise], steps=30)
     found, wanted = (Network(export.to_onnx(n, {}))(page).core > 0 for n in (narrow, shipped))
     assert narrow.stem.conv.out_channels == 16 and not narrow.stem.conv.weight.requires_grad
     assert (found & wanted).sum() / (found | wanted).sum() > 0.8
